@@ -1,0 +1,4 @@
+// All of covey's methods and indices.
+#pragma once
+
+#include <covey/support/run.hpp>

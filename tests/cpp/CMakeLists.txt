@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(level IN LISTS COVEY_LEVELS)
+    add_executable(covey-tests-${level} ${sources})
+    covey_use_level(covey-tests-${level} ${level})
+    target_compile_options(covey-tests-${level} PRIVATE -Wall -Wextra -Wpedantic)
+    add_test(NAME ${level} COMMAND covey-tests-${level})
+endforeach()
