@@ -13,6 +13,7 @@ _HOMES = {
     "SwarmMedoids": "estimators.medoids",
     "SymbioticKMeans": "estimators.symbiotic",
     "TabuKMeans": "estimators.tabu",
+    "read_table": "files.read",
 }
 _SUBMODULES = ("datasets", "distributed", "metrics", "plot", "stats")
 
