@@ -1,0 +1,123 @@
+// The one interface through which medoid searches and validity indices read distances.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include <covey/support/run.hpp>
+
+namespace covey {
+
+using Indices = std::vector<Index>;
+using IndexSpan = std::span<const Index>;
+
+inline Indices index_range(Index begin, Index end) {
+    Indices indices(end - begin);
+    std::iota(indices.begin(), indices.end(), begin);
+    return indices;
+}
+
+/// Whether a < b by more than rounding, so that ties stay ties when the data is rescaled.
+inline bool clearly_less(double a, double b) { return a + 1e-12 * std::abs(a) < b; }
+
+/// A matrix of distances that is computed on demand. Between the rows of one table it must be
+/// symmetric, finite and not negative; its diagonal need not be zero.
+class Dissimilarity {
+public:
+    using Owner = std::unique_ptr<const Dissimilarity>;
+
+    Dissimilarity(Index rows, Index cols, Index cost) : rows_(rows), cols_(cols), cost_(cost) {}
+    Dissimilarity(const Dissimilarity&) = delete;
+    Dissimilarity& operator=(const Dissimilarity&) = delete;
+    virtual ~Dissimilarity() = default;
+
+    [[nodiscard]] Index rows() const { return rows_; }
+    [[nodiscard]] Index cols() const { return cols_; }
+    /// Roughly the operations that one entry takes; it only sizes the threads' tasks.
+    [[nodiscard]] Index cost() const { return cost_; }
+
+    /// Sets `out[r * stride + j - begin]` to the entry (rows[r], j) for j in begin .. end - 1.
+    /// Several threads call it at once.
+    virtual void fill(IndexSpan rows, Index begin, Index end, double* out, Index stride) const = 0;
+
+    /// The matrix of the given rows and columns; an empty list keeps all. It may refer to this one.
+    [[nodiscard]] virtual Owner select(IndexSpan rows, IndexSpan cols) const = 0;
+
+    [[nodiscard]] double at(Index row, Index col) const {
+        double entry = 0;
+        fill({&row, 1}, col, col + 1, &entry, 1);
+        return entry;
+    }
+
+private:
+    Index rows_;
+    Index cols_;
+    Index cost_;
+};
+
+inline void require_square(const Dissimilarity& distances) {
+    require(distances.rows() > 0, "there are no rows");
+    require(distances.rows() == distances.cols(), "the dissimilarity must be square");
+}
+
+/// A rectangle of a dissimilarity that is small enough to stay in the processor's cache.
+struct Tile {
+    static constexpr Index max_rows = 32;
+    static constexpr Index max_cols = 128;
+
+    Index first_row;
+    Index rows;
+    Index first_col;
+    Index cols;
+    double* entries;
+
+    /// The entries of row `first_row + r`.
+    [[nodiscard]] double* row(Index r) const { return entries + r * max_cols; }
+};
+
+struct Range {
+    Index begin = 0;
+    Index end = 0;
+
+    [[nodiscard]] Index size() const { return end - begin; }
+};
+
+/// Visits a rectangle tile by tile, rows in ascending order, on the calling thread.
+inline void for_each_tile(const Dissimilarity& distances, Range rows, Range cols,
+                          FunctionRef<void(const Tile&)> visit) {
+    alignas(64) double entries[Tile::max_rows * Tile::max_cols];
+    Index listed[Tile::max_rows];
+    for (Index row = rows.begin; row < rows.end; row += Tile::max_rows) {
+        const Index height = std::min(Tile::max_rows, rows.end - row);
+        std::iota(listed, listed + height, row);
+        for (Index col = cols.begin; col < cols.end;) {
+            const Index end = std::min(cols.end, (col / Tile::max_cols + 1) * Tile::max_cols);
+            distances.fill(IndexSpan(listed, height), col, end, entries, Tile::max_cols);
+            visit({row, height, col, end - col, entries});
+            col = end;
+        }
+    }
+}
+
+/// Writes the whole matrix, row by row, to `out`.
+template <class T>
+void write_matrix(const Dissimilarity& distances, T* out, Run& run) {
+    const Index cols = distances.cols();
+    run.for_blocks(distances.rows(), rows_per_task(cols * distances.cost()) / 2,
+                   [&](Index begin, Index end, int) {
+                       for_each_tile(distances, {begin, end}, {0, cols}, [&](const Tile& tile) {
+                           for (Index r = 0; r < tile.rows; ++r) {
+                               T* to = out + (tile.first_row + r) * cols + tile.first_col;
+                               for (Index j = 0; j < tile.cols; ++j) {
+                                   to[j] = static_cast<T>(tile.row(r)[j]);
+                               }
+                           }
+                           run.stopped();
+                       });
+                   });
+}
+
+}  // namespace covey

@@ -1,0 +1,18 @@
+// The straight-line distance, from differences, so that an offset costs no precision.
+#pragma once
+
+#include <covey/distance/table_distance.hpp>
+
+namespace covey {
+
+struct Euclidean {
+    static constexpr const char* name = "euclidean";
+    static constexpr Scaling scaling = Scaling::none;
+    static constexpr int power = 2;
+    static constexpr bool skips_missing = false;
+
+    static simd::Doubles add(simd::Doubles sum, simd::Doubles gap) { return sum + gap * gap; }
+    static simd::Doubles finish(simd::Doubles sum) { return simd::sqrt(sum); }
+};
+
+}  // namespace covey

@@ -1,0 +1,80 @@
+// A table of numbers and categories, and what a metric needs to know about its columns.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <covey/support/matrix.hpp>
+
+namespace covey {
+
+/// A view of a matrix in any layout. It owns nothing.
+template <class T>
+struct Cells {
+    const T* data = nullptr;
+    Index rows = 0;
+    Index cols = 0;
+    Index row_step = 0;
+    Index col_step = 0;
+
+    Cells() = default;
+    Cells(const T* data, Index rows, Index cols, Index row_step, Index col_step)
+        : data(data), rows(rows), cols(cols), row_step(row_step), col_step(col_step) {}
+    template <class Derived>
+    Cells(const Eigen::DenseBase<Derived>& matrix)
+        : Cells(matrix.derived().data(), matrix.rows(), matrix.cols(), matrix.derived().rowStride(),
+                matrix.derived().colStride()) {}
+
+    T operator()(Index i, Index j) const { return data[i * row_step + j * col_step]; }
+};
+
+struct Table {
+    /// NaN is a missing cell. Ordered categories go here as their ranks.
+    Cells<double> numbers = {};
+    /// Categories, numbered from 0. A negative code is a missing cell, except `unseen`.
+    Cells<std::int32_t> codes = {};
+
+    /// The code of a value that is known to be none of the column's levels.
+    static constexpr std::int32_t unseen = -2;
+
+    [[nodiscard]] Index rows() const { return numbers.cols > 0 ? numbers.rows : codes.rows; }
+};
+
+struct Columns {
+    /// The least and greatest value of each number column.
+    std::vector<double> low = {};
+    std::vector<double> high = {};
+    /// How many levels each code column has.
+    std::vector<Index> levels = {};
+    /// The weight of each number column, then of each code column; empty means that all are 1.
+    std::vector<double> weights = {};
+};
+
+inline Columns measure_columns(const Table& table) {
+    Columns columns{.low = std::vector(table.numbers.cols, infinity),
+                    .high = std::vector(table.numbers.cols, -infinity),
+                    .levels = std::vector<Index>(table.codes.cols)};
+    for (Index i = 0; i < table.rows(); ++i) {
+        for (Index j = 0; j < table.numbers.cols; ++j) {
+            // Both keep their first argument if the second is NaN.
+            columns.low[j] = std::min(columns.low[j], table.numbers(i, j));
+            columns.high[j] = std::max(columns.high[j], table.numbers(i, j));
+        }
+        for (Index j = 0; j < table.codes.cols; ++j) {
+            columns.levels[j] = std::max(columns.levels[j], Index{table.codes(i, j)} + 1);
+        }
+    }
+    return columns;
+}
+
+/// How a metric wants its numbers.
+enum class Scaling {
+    none,
+    /// Each column over its range. Only these metrics take categories and missing cells.
+    range,
+    /// Each row at length 1. A row of zeros becomes a row of NaN.
+    unit_length,
+};
+
+}  // namespace covey

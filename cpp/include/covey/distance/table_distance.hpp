@@ -1,0 +1,98 @@
+// The dissimilarity between the rows of tables under a metric of `distance/metrics/`.
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include <covey/distance/table_kernel.hpp>
+
+namespace covey {
+
+class TableDistance final : public Dissimilarity {
+public:
+    using Starts = std::span<const double* const>;
+    using Kernel = void (*)(const Packing&, bool, Starts, const PackedTable&, Range, double*,
+                            Index);
+    using Rows = std::shared_ptr<const PackedTable>;
+
+    TableDistance(Kernel kernel, std::shared_ptr<const Packing> packing, Rows from, Rows to)
+        : Dissimilarity(from->rows(), to->rows(), packing->slots() + 4),
+          kernel_(kernel),
+          packing_(std::move(packing)),
+          from_(std::move(from)),
+          to_(std::move(to)) {}
+
+    void fill(IndexSpan rows, Index begin, Index end, double* out, Index stride) const override {
+        const double* starts[Tile::max_rows];
+        for (Index first = 0; first < std::ssize(rows); first += Tile::max_rows) {
+            const Index count = std::min(Tile::max_rows, std::ssize(rows) - first);
+            for (Index r = 0; r < count; ++r) starts[r] = from_->row(rows[first + r]);
+            fill_rows(Starts(starts, count), {begin, end}, out + first * stride, stride);
+        }
+    }
+
+    [[nodiscard]] Owner select(IndexSpan rows, IndexSpan cols) const override {
+        const Rows from = rows.empty() ? from_ : std::make_shared<PackedTable>(*from_, rows);
+        Rows to = to_;
+        if (!cols.empty()) {
+            const bool square = from_ == to_ && std::ranges::equal(rows, cols);
+            to = square ? from : std::make_shared<PackedTable>(*to_, cols);
+        }
+        return std::make_unique<TableDistance>(kernel_, packing_, from, to);
+    }
+
+private:
+    static constexpr Index width = PackedTable::panel_rows;
+
+    void fill_rows(Starts rows, Range cols, double* out, Index stride) const {
+        const bool holes = from_->holes() || to_->holes();
+        for (Index col = cols.begin; col < cols.end;) {
+            const Index skipped = col % width;
+            Index count = (cols.end - col) / width * width;
+            if (skipped == 0 && count > 0) {
+                kernel_(*packing_, holes, rows, *to_, {col, col + count}, out, stride);
+            } else {
+                double panel[Tile::max_rows * width];
+                kernel_(*packing_, holes, rows, *to_, {col - skipped, col + 1}, panel, width);
+                count = std::min(width - skipped, cols.end - col);
+                for (Index r = 0; r < std::ssize(rows); ++r) {
+                    std::copy_n(panel + r * width + skipped, count, out + r * stride);
+                }
+            }
+            col += count;
+            out += count;
+        }
+    }
+
+    Kernel kernel_;
+    std::shared_ptr<const Packing> packing_;
+    Rows from_;
+    Rows to_;
+};
+
+/// The distances from the rows of `from` to the rows of `to`. The tables are copied.
+///
+/// A `Metric` has a `name`, a `scaling`, the `power` to which it raises gaps, `add(sum, gap)` and
+/// `finish(sum)`. Unequal categories add their column's weight. A missing cell counts as the widest
+/// gap, unless `skips_missing`: then `finish` also gets the weight of the columns that counted.
+template <class Metric>
+Dissimilarity::Owner table_distance(const Table& from, const Table& to, const Columns& columns,
+                                    Run& run) {
+    require(from.numbers.cols == to.numbers.cols && from.codes.cols == to.codes.cols,
+            "the tables must have the same columns");
+    const auto packing = std::make_shared<Packing>(from, columns, Metric::scaling, Metric::power);
+    const auto rows = std::make_shared<PackedTable>(from, *packing, run);
+    const auto cols = &from == &to ? rows : std::make_shared<PackedTable>(to, *packing, run);
+    return std::make_unique<TableDistance>(&table_kernel::fill_panels<Metric>, packing, rows, cols);
+}
+
+/// The distances within one table, with its own ranges and one optional weight for each column.
+template <class Metric>
+Dissimilarity::Owner table_distance(const Table& table, std::vector<double> weights = {}) {
+    Run run;
+    Columns columns = Metric::scaling == Scaling::range ? measure_columns(table) : Columns{};
+    columns.weights = std::move(weights);
+    return table_distance<Metric>(table, table, columns, run);
+}
+
+}  // namespace covey

@@ -1,0 +1,60 @@
+// The Davies-Bouldin index (Eq. 5 of Villuendas-Rey et al., Eq. 16-17 of Ikotun and Ezugwu).
+// Lower is better.
+#pragma once
+
+#include <covey/index/centroids.hpp>
+#include <covey/index/medoid_spreads.hpp>
+
+namespace covey {
+
+/// The mean over the clusters of their worst (spread + spread) / `separation(a, b)`. Two centres
+/// that coincide have the ratio `coinciding`: the default keeps a search from exploiting them.
+template <class Separation>
+double davies_bouldin(std::span<const double> spreads, Separation separation,
+                      double coinciding = infinity) {
+    const Index clusters = std::ssize(spreads);
+    if (clusters < 2) return infinity;
+    double sum = 0;
+    for (Index a = 0; a < clusters; ++a) {
+        double worst = 0;
+        for (Index b = 0; b < clusters; ++b) {
+            if (b == a) continue;
+            const double apart = separation(a, b);
+            worst = std::max(worst, apart > 0 ? (spreads[a] + spreads[b]) / apart : coinciding);
+        }
+        sum += worst;
+    }
+    return sum / static_cast<double>(clusters);
+}
+
+/// The index around the clusters' means. A spread is the mean distance to the mean (`power` 1) or
+/// its root mean square (2). As in scikit-learn, pairs of means that coincide are left out.
+template <class T>
+double davies_bouldin_score(const Points<T>& points, LabelSpan labels, int power, Run& run) {
+    require(power == 1 || power == 2, "the power must be 1 or 2");
+    const Centroids centroids = find_centroids(points, labels, run);
+    std::vector<double> spreads = scatter(points, labels, centroids, power, run);
+    for (Index c = 0; c < centroids.count(); ++c) {
+        spreads[c] = std::pow(spreads[c] / centroids.totals[c], 1.0 / power);
+    }
+    const auto separation = [&](Index a, Index b) {
+        if (b == 0) run.stopped();
+        return centroids.separation(a, b);
+    };
+    return davies_bouldin(spreads, separation, 0);
+}
+
+/// The index around the given `medoids`, or if there are none, around the clusters' own.
+inline double davies_bouldin_score(const Dissimilarity& distances, LabelSpan labels,
+                                   Weights weights, IndexSpan medoids, int power, Run& run) {
+    require(power == 1 || power == 2, "the power must be 1 or 2");
+    const Groups groups = scored_groups(distances, labels, weights);
+    const MedoidSpreads found = medoid_spreads(distances, labels, groups, medoids, power, run);
+    const auto separation = [&](Index a, Index b) {
+        if (b == 0) run.stopped();
+        return distances.at(found.medoids[a], found.medoids[b]);
+    };
+    return davies_bouldin(found.spreads, separation, 0);
+}
+
+}  // namespace covey
