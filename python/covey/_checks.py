@@ -1,5 +1,7 @@
 """Checks of users' arguments that estimators and metrics share."""
 
+import os
+import resource
 from collections.abc import Collection
 from numbers import Integral
 from typing import Any
@@ -48,3 +50,16 @@ def check_clusters(n_clusters: Any, n_rows: int, *, allow_auto: bool = False) ->
     if count > n_rows:
         raise ValueError(f"n_samples={n_rows} should be >= n_clusters={count}.")
     return count
+
+
+def check_memory(n_bytes: float, what: str) -> None:
+    """Refuse at once a request that cannot fit, rather than swap or be killed half-way."""
+    limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    cap, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if cap != resource.RLIM_INFINITY:
+        limit = min(limit, cap)
+    if n_bytes > limit:
+        raise MemoryError(
+            f"{what} needs {n_bytes / 1e9:,.1f} GB of memory, "
+            f"but this process can have only {limit / 1e9:,.1f} GB."
+        )

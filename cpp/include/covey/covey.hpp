@@ -1,4 +1,4 @@
 // All of covey's methods and indices.
 #pragma once
 
-#include <covey/support/run.hpp>
+#include <covey/kmeans/kmeans.hpp>

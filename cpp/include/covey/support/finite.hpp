@@ -21,4 +21,14 @@ void require_finite(const Points<T>& points, Run& run) {
     require(all_finite(points, run), "the points contain NaN or infinity");
 }
 
+/// The public entry of a method: checks the caller's matrix and weights, then calls
+/// `method(points, run)`.
+template <class Derived, class Options, class Method>
+auto run_checked(const Eigen::MatrixBase<Derived>& matrix, const Options& options, Method method) {
+    const Input input(matrix, options.weights);
+    Run run(options.control);
+    require_finite(input.points(), run);
+    return method(input.points(), run);
+}
+
 }  // namespace covey

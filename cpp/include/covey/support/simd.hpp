@@ -107,10 +107,44 @@ inline Doubles sqrt(Doubles x) { return Doubles{std::sqrt(x[0]), std::sqrt(x[1])
 inline unsigned set_lanes(Ints mask) { return sum(mask & Ints{1, 2, 4, 8}); }
 #endif
 
+/// The vector of `value(lane)` for each lane.
+template <class Value>
+[[gnu::always_inline]] inline Floats generate(Value value) {
+    return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+        return Floats{value(Lane)...};
+    }(std::make_index_sequence<lanes<float>>{});
+}
+
 /// Calls `visit(lane)` for each bit of `set_lanes`, lowest first.
 template <class Visit>
 void for_each_lane(unsigned set, Visit visit) {
     for (; set != 0; set &= set - 1) visit(std::countr_zero(set));
+}
+
+/// Writes `first + lane` for each bit of `set_lanes` and returns how many there are. It has no
+/// branch to mispredict, but may write a whole vector's worth.
+inline int write_lanes(unsigned set, std::int32_t first, std::int32_t* to) {
+    using Four = Vector<std::int32_t, 4>;
+    // The set bits of each four-bit number, with their count in a fifth place.
+    static constexpr auto table = [] {
+        std::array<std::array<std::int32_t, 8>, 16> rows{};
+        for (unsigned bits = 0; bits < 16; ++bits) {
+            for (int lane = 0; lane < 4; ++lane) {
+                if ((bits >> lane & 1U) != 0) rows[bits][rows[bits][4]++] = lane;
+            }
+        }
+        return rows;
+    }();
+    int count = 0;
+    for (int lane = 0; lane < lanes<float>; lane += 4) {
+        const auto& entry = table[set >> lane & 15U];
+        Four four;
+        std::memcpy(&four, entry.data(), sizeof four);
+        four += first + lane;
+        std::memcpy(to + count, &four, sizeof four);
+        count += entry[4];
+    }
+    return count;
 }
 
 }  // namespace covey::simd

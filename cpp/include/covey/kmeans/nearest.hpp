@@ -1,0 +1,164 @@
+// The nearest-centre kernel. Low precision narrows the choice and double settles close calls, so
+// the label is always the one that `squared_distance` gives, the first of equals.
+#pragma once
+
+#include <numeric>
+
+#include <covey/kmeans/panel.hpp>
+
+namespace covey {
+
+/// A tile's nearest centres. Distances are in frame units.
+struct Nearest {
+    std::array<Label, tile_rows> label;
+    /// At least the distance to that centre.
+    std::array<float, tile_rows> upper;
+    /// At most the distance to any other.
+    std::array<float, tile_rows> lower;
+};
+
+/// One worker's kernel and buffers.
+template <class T>
+class NearestFinder {
+public:
+    NearestFinder(const Points<T>& points, const Frame& frame)
+        : points_(points), frame_(&frame), tile_(points.cols) {}
+
+    /// Calls `use(row, label, upper, lower)` for each of `ids`.
+    template <class Use>
+    void for_each(std::span<const Label> ids, const Matrix<double>& centers,
+                  const CenterPanel& panel, Use use) {
+        scores_.resize(panel.size());
+        for (Index first = 0; first < std::ssize(ids); first += tile_rows) {
+            const auto count = static_cast<int>(std::min<Index>(tile_rows, std::ssize(ids) - first));
+            pack_tile(points_, *frame_, &ids[first], count, tile_.data());
+            prefetch(ids.subspan(first + count));
+            find(&ids[first], count, centers, panel);
+            for (int r = 0; r < count; ++r) {
+                use(ids[first + r], found_.label[r], found_.upper[r], found_.lower[r]);
+            }
+        }
+    }
+
+    /// A buffer for the caller's list of rows.
+    std::vector<Label> ids;
+
+private:
+    /// Short scattered rows defeat the hardware's prefetcher.
+    void prefetch(std::span<const Label> next) const {
+        constexpr Index line = 64 / sizeof(T);
+        const Index cols = std::min(points_.cols, 4 * line);
+        for (const Label i : next.first(std::min<std::size_t>(tile_rows, next.size()))) {
+            for (Index c = 0; c < cols; c += line) __builtin_prefetch(points_.row(i) + c);
+        }
+    }
+
+    void find(const Label* rows, int count, const Matrix<double>& centers, const CenterPanel& panel) {
+        const TileColumn norms = squared_norms(tile_.data(), points_.cols);
+        // Finite, so that an overflowing score cannot become an infinite lower bound.
+        const auto far = simd::broadcast(1e37F);
+        TileColumn best{{far, far}};
+        TileColumn second{{far, far}};
+        std::array<simd::Ints, 2> label{};
+        TileColumn* const kept = scores_.data();
+        panel.score(tile_.data(), norms, [&](Index j, const TileColumn& scores) __attribute__((always_inline)) {
+            const auto candidate = simd::broadcast(static_cast<Label>(j));
+            for (int h = 0; h < 2; ++h) {
+                kept[j].half[h] = scores.half[h];
+                label[h] = scores.half[h] < best.half[h] ? candidate : label[h];
+                second.half[h] = simd::min(second.half[h], simd::max(best.half[h], scores.half[h]));
+                best.half[h] = simd::min(best.half[h], scores.half[h]);
+            }
+        });
+
+        TileColumn slack;
+        TileColumn reach;
+        unsigned unsure = 0;
+        for (int h = 0; h < 2; ++h) {
+            const int at = h * tile_lanes;
+            simd::store(&found_.label[at], label[h]);
+            slack.half[h] = norms.half[h] * panel.row_error + 1e-30F;
+            const auto own_error = simd::generate(
+                [&](std::size_t lane) { return panel.center_error[found_.label[at + lane]]; });
+            const auto upper = (best.half[h] + slack.half[h] + own_error) * (1 + panel.relative_error);
+            const auto lower = (second.half[h] - slack.half[h]) * (1 - panel.relative_error);
+            simd::store(&found_.upper[at], simd::sqrt(simd::max(upper, simd::Floats{})));
+            simd::store(&found_.lower[at], simd::sqrt(simd::max(lower, simd::Floats{})));
+            reach.half[h] = upper * (1 + 2 * panel.relative_error) + slack.half[h];
+            unsure |= simd::set_lanes(~(lower > upper)) << static_cast<unsigned>(at);
+        }
+        simd::for_each_lane(unsure, [&](int r) {
+            if (r < count) settle(r, points_.row(rows[r]), centers, panel, reach[r], slack[r]);
+        });
+    }
+
+    /// Measures exactly the centres that scored within `reach`; an overflow rules out none.
+    void settle(int r, const T* row, const Matrix<double>& centers, const CenterPanel& panel,
+                float reach, float slack) {
+        double best = infinity;
+        double second = infinity;
+        float others = 1e37F;
+        if (!(reach < others)) reach = std::numeric_limits<float>::infinity();
+        for (Index j = 0; j < panel.size(); ++j) {
+            const float score = scores_[j][r];
+            if (score > reach) {
+                others = std::min(others, score);
+                continue;
+            }
+            const double exact = squared_distance(row, &centers(j, 0), points_.cols);
+            second = std::min(second, std::max(best, exact));
+            if (exact < best) {
+                best = exact;
+                found_.label[r] = static_cast<Label>(j);
+            }
+        }
+        const float rest = std::sqrt(std::max(0.0F, (others - slack) * (1 - panel.relative_error)));
+        found_.upper[r] = static_cast<float>(std::sqrt(best) * frame_->scale * (1 + 0x1p-22)) + 1e-30F;
+        found_.lower[r] = std::min(rest, static_cast<float>(std::sqrt(second) * frame_->scale * (1 - 0x1p-22)));
+    }
+
+    Points<T> points_;
+    const Frame* frame_;
+    std::vector<TileColumn> tile_;
+    std::vector<TileColumn> scores_;
+    Nearest found_{};
+};
+
+/// Rows per task of a nearest-centre pass: long enough that tiles stay full when most are skipped.
+inline Index rows_per_search(Index cols, Index centers) {
+    return rows_per_task(cols * (centers + 32) / 64);
+}
+
+template <class T>
+Labels nearest_centers(const Points<T>& points, const Matrix<double>& centers, Run& run) {
+    require(centers.rows() > 0 && centers.cols() == points.cols,
+            "there must be centres, with as many columns as the points");
+    Labels labels(points.rows);
+    const Frame frame(points);
+    CenterPanel panel;
+    panel.prepare(centers, frame);
+    std::vector finders(run.threads(), NearestFinder<T>(points, frame));
+    const auto search = [&](Index begin, Index end, int worker) {
+        auto& finder = finders[worker];
+        finder.ids.resize(end - begin);
+        std::iota(finder.ids.begin(), finder.ids.end(), static_cast<Label>(begin));
+        finder.for_each(finder.ids, centers, panel,
+                        [&](Label i, Label label, float, float) { labels[i] = label; });
+    };
+    run.for_blocks(points.rows, rows_per_search(points.cols, centers.rows()), search);
+    return labels;
+}
+
+struct Assignment {
+    Labels labels;
+    double inertia = 0;
+};
+
+template <class T>
+Assignment assign(const Points<T>& points, const Matrix<double>& centers, Run& run) {
+    Assignment result{.labels = nearest_centers(points, centers, run)};
+    result.inertia = sum_of_squares(points, centers, result.labels, run);
+    return result;
+}
+
+}  // namespace covey

@@ -1,0 +1,111 @@
+// Running sums of each cluster's rows, from which its mean follows.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <covey/support/run.hpp>
+
+namespace covey {
+
+struct ClusterSums {
+    /// Rows are summed relative to this, so that a large offset costs no precision.
+    std::vector<double> origin;
+    Matrix<double> sums;
+    std::vector<double> weights;
+    /// Rows of positive weight.
+    std::vector<Index> counts;
+    /// Weight that has left each cluster, and may have left rounding errors behind.
+    std::vector<double> departed;
+
+    ClusterSums() = default;
+    ClusterSums(Index clusters, std::vector<double> origin_of_rows)
+        : origin(std::move(origin_of_rows)),
+          sums(Matrix<double>::Zero(clusters, std::ssize(origin))),
+          weights(clusters),
+          counts(clusters),
+          departed(clusters) {}
+
+    /// A negative weight takes the row out again.
+    template <class T>
+    [[gnu::always_inline]] void add(Label cluster, const T* __restrict row, double weight) {
+        const Index cols = sums.cols();
+        double* __restrict sum = &sums(cluster, 0);
+        const double* __restrict shift = origin.data();
+        for (Index c = 0; c < cols; ++c) sum[c] += weight * (static_cast<double>(row[c]) - shift[c]);
+        weights[cluster] += weight;
+        counts[cluster] += static_cast<int>(weight > 0) - static_cast<int>(weight < 0);
+        if (weight < 0) departed[cluster] -= weight;
+    }
+
+    template <class T>
+    void move(const T* row, double weight, Label from, Label to) {
+        add(from, row, -weight);
+        add(to, row, weight);
+    }
+
+    /// Sums all rows afresh, but for the `excluded` ones.
+    template <class T>
+    void rebuild(const Points<T>& points, const Labels& labels, Run& run, const Mask& excluded = {}) {
+        // A fixed number of partial sums keeps the order of additions, and so the result, fixed.
+        constexpr Index most_parts = 32;
+        const Index block = std::max({4 * rows_per_task(4 * points.cols), 64 * sums.rows(),
+                                      (points.rows + most_parts - 1) / most_parts});
+        std::vector parts((points.rows + block - 1) / block, ClusterSums(sums.rows(), origin));
+        run.for_blocks(points.rows, block, [&](Index begin, Index end, int) {
+            ClusterSums& part = parts[begin / block];
+            for (Index i = begin; i < end; ++i) {
+                if (excluded.empty() || excluded[i] == 0) {
+                    part.add(labels[i], points.row(i), points.weight(i));
+                }
+            }
+        });
+        *this = std::move(parts.front());
+        for (const ClusterSums& part : std::span(parts).subspan(1)) {
+            sums += part.sums;
+            for (Index j = 0; j < sums.rows(); ++j) {
+                weights[j] += part.weights[j];
+                counts[j] += part.counts[j];
+            }
+        }
+    }
+
+    /// Whether so much weight has left a cluster that what remains has lost precision.
+    [[nodiscard]] bool worn() const {
+        for (Index j = 0; j < sums.rows(); ++j) {
+            if (counts[j] > 0 && departed[j] > 1e5 * weights[j]) return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] bool any_empty() const { return std::ranges::find(counts, 0) != counts.end(); }
+
+    /// An empty cluster's centre is left as it is.
+    void write_mean(Index cluster, Matrix<double>& centers) const {
+        if (counts[cluster] == 0) return;
+        for (Index c = 0; c < sums.cols(); ++c) {
+            centers(cluster, c) = origin[c] + sums(cluster, c) / weights[cluster];
+        }
+    }
+
+    void write_means(Matrix<double>& centers) const {
+        for (Index j = 0; j < sums.rows(); ++j) write_mean(j, centers);
+    }
+};
+
+template <class T>
+ClusterSums cluster_sums(const Points<T>& points, const Labels& labels, Index clusters, Run& run) {
+    ClusterSums sums(clusters, {points.row(0), points.row(0) + points.cols});
+    sums.rebuild(points, labels, run);
+    return sums;
+}
+
+/// The weighted mean of each cluster; that of an empty one is zero.
+template <class T>
+Matrix<double> cluster_means(const Points<T>& points, const Labels& labels, Index clusters, Run& run) {
+    Matrix<double> means = Matrix<double>::Zero(clusters, points.cols);
+    cluster_sums(points, labels, clusters, run).write_means(means);
+    return means;
+}
+
+}  // namespace covey

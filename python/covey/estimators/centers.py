@@ -1,0 +1,62 @@
+"""What the estimators whose model is a set of centres share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+
+from covey._checks import check_memory, check_weights
+from covey._native import core
+from covey.estimators.base import Clusterer
+
+
+class CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
+    """Labels a row by its nearest centre."""
+
+    cluster_centers_: NDArray[np.floating]
+    inertia_: float
+    n_iter_: int
+
+    def predict(self, X: ArrayLike) -> NDArray[np.int32]:
+        """Return the nearest centre of each row of X, shape (n_samples,)."""
+        rows = self._numeric_rows(X, reset=False)
+        with self._predict_control() as control:
+            return core.nearest_centers(rows, self.cluster_centers_, control)
+
+    def transform(self, X: ArrayLike) -> NDArray[np.floating]:
+        """Return the distance from each row to each centre, shape (n_samples, n_clusters_)."""
+        rows = self._numeric_rows(X, reset=False)
+        check_memory(len(rows) * self.n_clusters_ * rows.itemsize, "The table of distances")
+        with self._predict_control() as control:
+            return core.center_distances(rows, self.cluster_centers_, control)
+
+    def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
+        """Return minus the sum of squared distances from the rows of X to their centres."""
+        rows = self._numeric_rows(X, reset=False)
+        weights = check_weights(sample_weight, len(rows))
+        with self._predict_control() as control:
+            _, errors = core.nearest_errors(rows, self.cluster_centers_, control)
+        return -float(errors.sum() if weights is None else errors @ weights)
+
+    def _store(self, result: dict[str, Any], dtype: np.dtype[Any]) -> None:
+        self.cluster_centers_ = result["centers"].astype(dtype, copy=False)
+        self.labels_ = result["labels"]
+        self.n_clusters_ = len(self.cluster_centers_)
+        self.inertia_ = result["inertia"]
+        self.n_iter_ = result["iterations"]
+
+    def _store_outliers(self, result: dict[str, Any]) -> None:
+        searched = len(result["radii"]) > 0
+        self.outliers_ = result["outliers"] if searched else np.zeros(len(self.labels_), bool)
+        self.radii_ = result["radii"] if searched else np.full(self.n_clusters_, np.inf)
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.n_clusters_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
