@@ -27,7 +27,7 @@ inline bool clearly_less(double a, double b) { return a + 1e-12 * std::abs(a) < 
 /// symmetric, finite and not negative; its diagonal need not be zero.
 class Dissimilarity {
 public:
-    using Owner = std::unique_ptr<const Dissimilarity>;
+    using Owner = std::unique_ptr<Dissimilarity>;
 
     Dissimilarity(Index rows, Index cols, Index cost) : rows_(rows), cols_(cols), cost_(cost) {}
     Dissimilarity(const Dissimilarity&) = delete;

@@ -98,9 +98,7 @@ public:
 
     PackedTable(const Table& table, const Packing& packing, Run& run)
         : PackedTable(table.rows(), packing.slots()) {
-        require(table.numbers.cols == 0 || table.codes.cols == 0 ||
-                    table.numbers.rows == table.codes.rows,
-                "the numbers and the codes must have the same number of rows");
+        table.check();
         std::atomic<bool> holes = false;
         run.for_blocks(rows_, rows_per_task(4 * slots_), [&](Index begin, Index end, int) {
             for (Index first = begin; first < end; first += panel_rows) {

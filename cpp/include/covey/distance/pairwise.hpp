@@ -54,20 +54,20 @@ private:
 
 /// The dissimilarity `distance(a, b)` between items of any type. It refers to `items`.
 template <class Items, class Distance>
-auto pairwise(const Items& items, Distance distance) {
+Dissimilarity::Owner pairwise(const Items& items, Distance distance) {
     const auto entry = [first = std::begin(items), distance](Index i, Index j) {
         return static_cast<double>(std::invoke(distance, first[i], first[j]));
     };
-    return Pairwise(std::ssize(items), std::ssize(items), entry);
+    return std::make_unique<Pairwise<decltype(entry)>>(std::ssize(items), std::ssize(items), entry);
 }
 
 /// A row-major matrix of distances. It is not copied.
 template <class T>
-auto precomputed(const T* entries, Index rows, Index cols) {
+Dissimilarity::Owner precomputed(const T* entries, Index rows, Index cols) {
     const auto entry = [entries, cols](Index i, Index j) {
         return static_cast<double>(entries[i * cols + j]);
     };
-    return Pairwise(rows, cols, entry, 1);
+    return std::make_unique<Pairwise<decltype(entry)>>(rows, cols, entry, 1);
 }
 
 }  // namespace covey

@@ -39,6 +39,11 @@ struct Table {
     static constexpr std::int32_t unseen = -2;
 
     [[nodiscard]] Index rows() const { return numbers.cols > 0 ? numbers.rows : codes.rows; }
+
+    void check() const {
+        require(numbers.cols == 0 || codes.cols == 0 || numbers.rows == codes.rows,
+                "the numbers and the codes must have the same number of rows");
+    }
 };
 
 struct Columns {
@@ -52,17 +57,29 @@ struct Columns {
 };
 
 inline Columns measure_columns(const Table& table) {
+    table.check();
     Columns columns{.low = std::vector(table.numbers.cols, infinity),
                     .high = std::vector(table.numbers.cols, -infinity),
                     .levels = std::vector<Index>(table.codes.cols)};
-    for (Index i = 0; i < table.rows(); ++i) {
+    // Blocks of rows suit both memory orders.
+    constexpr Index block = 64;
+    for (Index begin = 0; begin < table.rows(); begin += block) {
+        const Index end = std::min(table.rows(), begin + block);
         for (Index j = 0; j < table.numbers.cols; ++j) {
-            // Both keep their first argument if the second is NaN.
-            columns.low[j] = std::min(columns.low[j], table.numbers(i, j));
-            columns.high[j] = std::max(columns.high[j], table.numbers(i, j));
+            double low = columns.low[j];
+            double high = columns.high[j];
+            for (Index i = begin; i < end; ++i) {
+                // Both keep their first argument if the second is NaN.
+                low = std::min(low, table.numbers(i, j));
+                high = std::max(high, table.numbers(i, j));
+            }
+            columns.low[j] = low;
+            columns.high[j] = high;
         }
         for (Index j = 0; j < table.codes.cols; ++j) {
-            columns.levels[j] = std::max(columns.levels[j], Index{table.codes(i, j)} + 1);
+            for (Index i = begin; i < end; ++i) {
+                columns.levels[j] = std::max(columns.levels[j], Index{table.codes(i, j)} + 1);
+            }
         }
     }
     return columns;

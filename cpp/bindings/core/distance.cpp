@@ -1,0 +1,86 @@
+#include <covey/distance/metrics.hpp>
+#include <covey/distance/pairwise.hpp>
+
+#include "binding.hpp"
+
+namespace covey::bindings {
+namespace {
+
+/// An array in any layout.
+template <class T>
+using Strided = py::array_t<T, py::array::forcecast>;
+using EncodedTable = std::pair<Strided<double>, Strided<std::int32_t>>;
+
+template <class T>
+Cells<T> cells_of(const Strided<T>& array) {
+    require(array.ndim() == 2, "expected a two-dimensional array");
+    constexpr auto size = static_cast<Index>(sizeof(T));
+    return {array.data(), array.shape(0), array.shape(1), array.strides(0) / size,
+            array.strides(1) / size};
+}
+
+Table table_of(const EncodedTable& table) {
+    return {cells_of(table.first), cells_of(table.second)};
+}
+
+py::tuple column_ranges(const Strided<double>& numbers) {
+    const Table table{.numbers = cells_of(numbers)};
+    Columns columns = without_gil([&] { return measure_columns(table); });
+    return py::make_tuple(to_numpy(std::move(columns.low)), to_numpy(std::move(columns.high)));
+}
+
+Dissimilarity::Owner distances_between(const std::string& metric, const EncodedTable& rows,
+                                       const std::optional<EncodedTable>& cols,
+                                       std::vector<double> low, std::vector<double> high,
+                                       Indices levels, std::vector<double> weights,
+                                       const Control& control) {
+    const Columns columns{std::move(low), std::move(high), std::move(levels), std::move(weights)};
+    const Table from = table_of(rows);
+    const Table to = cols ? table_of(*cols) : Table{};
+    return without_gil([&] {
+        Run run(control);
+        return metric_named(metric).between(from, cols ? to : from, columns, run);
+    });
+}
+
+/// The array must be contiguous already, since the result refers to it.
+template <class T>
+Dissimilarity::Owner stored_distances(const py::array_t<T, py::array::c_style>& matrix) {
+    require(matrix.ndim() == 2, "expected a two-dimensional array");
+    return precomputed(matrix.data(), matrix.shape(0), matrix.shape(1));
+}
+
+template <class T>
+void write_distances(const Dissimilarity& distances, py::array_t<T, py::array::c_style> out,
+                     const Control& control) {
+    require(out.size() == distances.rows() * distances.cols(), "the output has the wrong size");
+    T* entries = out.mutable_data();
+    without_gil([&] {
+        Run run(control);
+        write_matrix(distances, entries, run);
+    });
+}
+
+template <class T>
+void define_for_precision(py::module_& module) {
+    module.def("precomputed", &stored_distances<T>, "matrix"_a.noconvert(), py::keep_alive<0, 1>());
+    module.def("write_distances", &write_distances<T>, "distances"_a, "out"_a.noconvert(),
+               "control"_a);
+}
+
+const Section distance_section([](py::module_& module) {
+    py::class_<Dissimilarity>(module, "Dissimilarity", py::module_local());
+    py::dict takes_mixed;
+    for (const NamedMetric& metric : metrics) {
+        takes_mixed[py::str(metric.name)] = metric.scaling == Scaling::range;
+    }
+    module.attr("metric_takes_mixed") = takes_mixed;
+    module.def("column_ranges", &column_ranges, "numbers"_a);
+    module.def("table_distance", &distances_between, "metric"_a, "rows"_a, "cols"_a, "low"_a,
+               "high"_a, "levels"_a, "weights"_a, "control"_a);
+    define_for_precision<float>(module);
+    define_for_precision<double>(module);
+});
+
+}  // namespace
+}  // namespace covey::bindings
