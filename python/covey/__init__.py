@@ -13,7 +13,9 @@ _HOMES = {
     "SwarmMedoids": "estimators.medoids",
     "SymbioticKMeans": "estimators.symbiotic",
     "TabuKMeans": "estimators.tabu",
+    "load": "files.model",
     "read_table": "files.read",
+    "save": "files.model",
 }
 _SUBMODULES = ("datasets", "distributed", "metrics", "plot", "stats")
 

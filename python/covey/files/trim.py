@@ -1,0 +1,67 @@
+"""Removes what is no part of the data: empty rows and columns, and a row of totals."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from covey._words import count
+from covey.files.cells import TEXT, Cells
+from covey.files.numbers import parse_numbers
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
+
+
+def _blank(column: pa.Array) -> NDArray[np.bool_]:
+    """Mark the cells that are empty or only rule a line."""
+    if column.type != TEXT:
+        return column.is_null().to_numpy(zero_copy_only=False)
+    return pc.equal(pc.ascii_trim(column, " \t-"), "").fill_null(True).to_numpy(False)
+
+
+def _keep_rows(cells: Cells, kept: NDArray[np.bool_]) -> None:
+    cells.columns = [column.filter(kept) for column in cells.columns]
+    cells.rows = cells.rows[kept]
+
+
+def _drop_empty_rows(cells: Cells) -> None:
+    empty = np.flatnonzero(_blank(cells.columns[0]))
+    for column in cells.columns[1:]:
+        if not len(empty):
+            return
+        empty = empty[_blank(column.take(empty))]
+    if len(empty):
+        kept = np.ones(len(cells.rows), bool)
+        kept[empty] = False
+        if inner := int(np.sum(empty < np.flatnonzero(kept).max(initial=0))):
+            first = cells.rows[empty[0]]
+            cells.notes.append(f"Skipped {count(inner, 'empty row')}, from row {first}.")
+        _keep_rows(cells, kept)
+
+
+def _sums_up(column: pa.Array) -> bool:
+    values = parse_numbers(column.cast(TEXT), None, lambda _: ".").values
+    return bool(values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3))
+
+
+def _drop_totals(cells: Cells) -> None:
+    """Drop a last row that is called a total and is one."""
+    texts = (column[-1].as_py() or "" for column in cells.columns if column.type == TEXT)
+    if any(_TOTAL.fullmatch(text.strip()) for text in texts) and any(map(_sums_up, cells.columns)):
+        cells.notes.append(f"Left out row {cells.rows[-1]}, which holds the totals.")
+        _keep_rows(cells, cells.rows != cells.rows[-1])
+
+
+def trim(cells: Cells) -> None:
+    names = cells.header or [""] * len(cells.columns)
+    kept = [
+        i for i, column in enumerate(cells.columns) if names[i].strip() or not _blank(column).all()
+    ]
+    cells.columns = [cells.columns[i] for i in kept]
+    cells.header = cells.header and [names[i] for i in kept]
+    if cells.columns:
+        _drop_empty_rows(cells)
+    if len(cells.rows) > 2:
+        _drop_totals(cells)
