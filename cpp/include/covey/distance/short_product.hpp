@@ -27,11 +27,11 @@ inline simd::Ints multiply_pairs(simd::Ints a, simd::Ints b) {
 }
 #endif
 
-/// Rounding the rows costs about as much as five centres, and each score a few more operations.
-inline bool pays([[maybe_unused]] Index cols, [[maybe_unused]] Index centers) {
+/// Whether rows of this width are worth rounding.
+inline bool pays([[maybe_unused]] Index cols) {
 #ifdef __SSE2__
     // Past 2^20 columns the rounding errors alone could overflow the sum.
-    return cols >= 12 && centers >= 12 && cols <= (Index{1} << 20);
+    return cols >= std::max(12, tile_lanes) && cols <= (Index{1} << 20);
 #else
     return false;
 #endif
@@ -45,32 +45,91 @@ inline float error(Index cols) { return 1.02F * std::sqrt(static_cast<float>(col
 
 inline Index pair_count(Index cols) { return (cols + 1) / 2; }
 
-/// Rounds a tile in place: column p then holds the bits of columns 2p and 2p + 1. Returns the size
-/// of one integer step for each row.
-inline TileColumn round_tile(TileColumn* tile, Index cols, const TileColumn& norms) {
-    using Bits = simd::Vector<std::uint32_t>;
-    // Adding this leaves the nearest integer in the low bits of the float.
-    constexpr float rounder = 0x1.8p23F;
-    TileColumn steps;
-    TileColumn factors;
-    for (int h = 0; h < 2; ++h) {
-        steps.half[h] = simd::sqrt(norms.half[h] + 1e-30F) * (1 / length);
-        factors.half[h] = 1 / steps.half[h];
-    }
-    for (Index c = 0; c < cols; c += 2) {
-        for (int h = 0; h < 2; ++h) {
-            const auto rounded = [&](Index column) {
-                return std::bit_cast<Bits>(tile[column].half[h] * factors.half[h] + rounder);
-            };
-            Bits pair = rounded(c) & 0xffffU;
-            if (c + 1 < cols) pair |= rounded(c + 1) << 16U;
-            tile[c / 2].half[h] = std::bit_cast<simd::Floats>(pair);
-        }
-    }
-    return steps;
+/// The size of one integer step in a vector of this squared length.
+template <class Norm>
+Norm step_of(Norm norm) {
+    using simd::sqrt;
+    using std::sqrt;
+    return sqrt(norm + 1e-30F) * (1 / length);
 }
 
-/// Calls `visit(j, products)` with the integer dot products of a rounded tile and each rounded centre.
+/// Rows in frame coordinates, rounded to pairs of 16-bit integers.
+class RoundedRows {
+public:
+    void resize(Index rows, Index cols) {
+        pairs_ = pair_count(cols);
+        // `pack` reads whole vectors, the last of which may reach past the last row.
+        values_.resize(rows * pairs_ + tile_lanes);
+        values_.tail(tile_lanes).setZero();
+        norms_.resize(rows);
+    }
+
+    [[nodiscard]] bool empty() const { return norms_.size() == 0; }
+    [[nodiscard]] const std::int32_t* data() const { return values_.data(); }
+    [[nodiscard]] const std::int32_t* row(Index i) const { return data() + i * pairs_; }
+    [[nodiscard]] float norm(Index i) const { return norms_[i]; }
+
+    /// `placed` is room for one row of floats.
+    template <class T>
+    void set(Index i, const T* row, const Frame& frame, float* placed) {
+        const auto cols = std::ssize(frame.origin);
+        const Index last = cols - tile_lanes;
+        simd::Floats squares{};
+        Index c = 0;
+        for (; c < last; c += tile_lanes) {
+            const simd::Floats values = frame.place_vector(row, c);
+            simd::store(placed + c, values);
+            squares += values * values;
+        }
+        // The last vector overlaps the one before it; the lanes that they share count once.
+        const simd::Floats tail = frame.place_vector(row, last);
+        const auto lanes =
+            simd::generate([](std::size_t lane) { return static_cast<float>(lane); });
+        squares += lanes >= static_cast<float>(c - last) ? tail * tail : simd::Floats{};
+        norms_[i] = simd::sum(squares);
+
+        const float factor = 1 / step_of(norms_[i]);
+        values_[(i + 1) * pairs_ - 1] = 0;
+        auto* const shorts = reinterpret_cast<char*>(&values_[i * pairs_]);
+        const auto write = [&](Index at, simd::Floats values) {
+            // Adding this leaves the nearest integer in the low bits of the float.
+            const auto bits = std::bit_cast<simd::Ints>(values * factor + 0x1.8p23F);
+            const auto narrow =
+                __builtin_convertvector(bits, simd::Vector<std::int16_t, tile_lanes>);
+            std::memcpy(shorts + 2 * at, &narrow, sizeof narrow);
+        };
+        for (c = 0; c < last; c += tile_lanes) write(c, simd::load(placed + c));
+        write(last, tail);
+    }
+
+    /// Fills `tile` with the pairs of rows `ids[0 .. count)` and returns their squared lengths. The
+    /// tile needs room for whole vectors of pairs.
+    TileColumn pack(const Label* ids, int count, TileColumn* tile) const {
+        TileColumn norms;
+        for (int h = 0; h < 2; ++h) {
+            const auto id = [&](std::size_t lane) {
+                return ids[std::min<int>(h * tile_lanes + lane, count - 1)];
+            };
+            std::array<const std::int32_t*, tile_lanes> rows;
+            for (int lane = 0; lane < tile_lanes; ++lane) rows[lane] = row(id(lane));
+            norms.half[h] = simd::generate([&](std::size_t lane) { return norms_[id(lane)]; });
+            for (Index p = 0; p < pairs_; p += tile_lanes) {
+                transpose_into(tile + p, h, [&](int lane) {
+                    return std::bit_cast<simd::Floats>(simd::load(rows[lane] + p));
+                });
+            }
+        }
+        return norms;
+    }
+
+private:
+    Index pairs_ = 0;
+    Eigen::VectorXi values_;
+    Eigen::VectorXf norms_;
+};
+
+/// Calls `visit(j, products)` with the integer dot products of a rounded tile and each rounded
+/// centre.
 template <class Visit>
 [[gnu::always_inline]] inline void multiply(const TileColumn* tile, Index pairs,
                                             const std::int32_t* centers, Index count, Visit visit) {

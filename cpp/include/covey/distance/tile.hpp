@@ -24,7 +24,9 @@ struct Frame {
     explicit Frame(const Points<T>& points) : origin(points.cols), float_origin(points.cols) {
         constexpr Index most_probes = 9;
         const Index probes = std::min(points.rows, most_probes);
-        const auto probe = [&](Index p) { return points.row((2 * p + 1) * points.rows / (2 * probes)); };
+        const auto probe = [&](Index p) {
+            return points.row((2 * p + 1) * points.rows / (2 * probes));
+        };
         std::array<double, most_probes> values{};
         const auto median = [&] {
             std::nth_element(values.begin(), values.begin() + probes / 2, values.begin() + probes);
@@ -81,6 +83,17 @@ struct TileColumn {
     }
 };
 
+/// Turns the vectors `row(lane)` into one half of as many columns.
+template <class Row>
+[[gnu::always_inline]] inline void transpose_into(TileColumn* columns, int half, Row row) {
+    simd::Square square;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < tile_lanes; ++lane) square[lane] = row(lane);
+    simd::transpose(square);
+#pragma GCC unroll 16
+    for (int lane = 0; lane < tile_lanes; ++lane) columns[lane].half[half] = square[lane];
+}
+
 /// Fills `cols` columns of `tile` with the rows `ids[0 .. count)`; the last one fills what is left.
 template <class T>
 void pack_tile(const Points<T>& points, const Frame& frame, const Label* ids, int count,
@@ -93,8 +106,10 @@ void pack_tile(const Points<T>& points, const Frame& frame, const Label* ids, in
         if (points.cols < tile_lanes) {
             for (Index c = 0; c < points.cols; ++c) {
                 if constexpr (std::is_same_v<T, float>) {
-                    const auto raw = simd::generate([&](std::size_t lane) { return rows[lane][c]; });
-                    tile[c].half[h] = (raw - frame.float_origin[c]) * static_cast<float>(frame.scale);
+                    const auto raw =
+                        simd::generate([&](std::size_t lane) { return rows[lane][c]; });
+                    tile[c].half[h] =
+                        (raw - frame.float_origin[c]) * static_cast<float>(frame.scale);
                 } else {
                     tile[c].half[h] = simd::generate(
                         [&](std::size_t lane) { return frame.place(rows[lane][c], c); });
@@ -105,14 +120,8 @@ void pack_tile(const Points<T>& points, const Frame& frame, const Label* ids, in
         for (Index next = 0; next < points.cols; next += tile_lanes) {
             // The last square overlaps the one before it rather than read past the row.
             const Index c = std::min(next, points.cols - tile_lanes);
-            simd::Square square;
-#pragma GCC unroll 16
-            for (int lane = 0; lane < tile_lanes; ++lane) {
-                square[lane] = frame.place_vector(rows[lane], c);
-            }
-            simd::transpose(square);
-#pragma GCC unroll 16
-            for (int lane = 0; lane < tile_lanes; ++lane) tile[c + lane].half[h] = square[lane];
+            transpose_into(tile + c, h,
+                           [&](int lane) { return frame.place_vector(rows[lane], c); });
         }
     }
 }

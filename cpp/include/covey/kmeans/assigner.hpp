@@ -31,11 +31,11 @@ struct Partition {
 template <class T>
 class Assigner {
 public:
-    Assigner(const Points<T>& points, const Frame& frame, Run& run)
-        : points_(points), frame_(&frame), run_(&run) {}
+    Assigner(const PreparedPoints<T>& prepared, Run& run)
+        : points_(prepared.points), prepared_(&prepared), run_(&run) {}
 
     [[nodiscard]] const Points<T>& points() const { return points_; }
-    [[nodiscard]] const Frame& frame() const { return *frame_; }
+    [[nodiscard]] const Frame& frame() const { return prepared_->frame; }
     [[nodiscard]] Run& run() const { return *run_; }
 
     Partition start(Matrix<double> centers) {
@@ -44,7 +44,7 @@ public:
                         .upper = std::vector<float>(points_.rows),
                         .lower = std::vector<float>(points_.rows),
                         .sums = {}};
-        panel_.prepare(state.centers, *frame_);
+        prepared_->prepare(panel_, state.centers);
         for_blocks(state, [&](Index begin, Index end, NearestFinder<T>& finder) {
             std::iota(finder.ids.begin(), finder.ids.end(), static_cast<Label>(begin));
             finder.for_each(std::span(finder.ids).first(end - begin), state.centers, panel_,
@@ -54,7 +54,7 @@ public:
                                 state.lower[i] = lower;
                             });
         });
-        state.sums = ClusterSums(state.clusters(), frame_->origin);
+        state.sums = ClusterSums(state.clusters(), frame().origin);
         state.sums.rebuild(points_, state.labels, *run_);
         return state;
     }
@@ -63,7 +63,7 @@ public:
     Index move_centers(Partition& state, const Matrix<double>& target) {
         measure_drift(state.centers, target);
         state.centers = target;
-        panel_.prepare(state.centers, *frame_);
+        prepared_->prepare(panel_, state.centers);
         measure_clearance(state.centers);
 
         const Index block = rows_per_search(points_.cols, state.clusters());
@@ -98,9 +98,10 @@ private:
     /// Keeps the bounds safe against the rounding of their own float arithmetic.
     static constexpr float rounding = 0x1p-21F;
 
-    void for_blocks(const Partition& state, FunctionRef<void(Index, Index, NearestFinder<T>&)> body) {
+    void for_blocks(const Partition& state,
+                    FunctionRef<void(Index, Index, NearestFinder<T>&)> body) {
         const Index block = rows_per_search(points_.cols, state.clusters());
-        while (std::ssize(finders_) < run_->threads()) finders_.emplace_back(points_, *frame_);
+        while (std::ssize(finders_) < run_->threads()) finders_.emplace_back(*prepared_);
         run_->for_blocks(points_.rows, block, [&](Index begin, Index end, int worker) {
             finders_[worker].ids.resize(std::min(block, points_.rows));
             body(begin, end, finders_[worker]);
@@ -113,7 +114,8 @@ private:
         second_drift_ = 0;
         for (Index j = 0; j < from.rows(); ++j) {
             const double moved = std::sqrt(squared_distance(&from(j, 0), &to(j, 0), from.cols()));
-            drift_[j] = moved > 0 ? static_cast<float>(moved * frame_->scale) * (1 + rounding) + 1e-30F : 0;
+            drift_[j] =
+                moved > 0 ? static_cast<float>(moved * frame().scale) * (1 + rounding) + 1e-30F : 0;
             second_drift_ = std::max(second_drift_, std::min(farthest_drift_, drift_[j]));
             farthest_drift_ = std::max(farthest_drift_, drift_[j]);
         }
@@ -127,29 +129,35 @@ private:
         for (Index j = 0; j < centers.rows(); ++j) {
             if (drift_[j] == 0) continue;
             movers_.push_back(static_cast<Label>(j));
-            mover_rows_.insert(mover_rows_.end(), panel_.placed(j), panel_.placed(j) + centers.cols());
+            mover_rows_.insert(mover_rows_.end(), panel_.placed(j),
+                               panel_.placed(j) + centers.cols());
         }
         clearance_.assign(centers.rows() + tile_rows, 0);
         const bool costs_more_than_it_saves = 8 * std::ssize(movers_) > points_.rows;
         if (costs_more_than_it_saves) return;
 
-        center_tiles_.pack(points_of(centers), *frame_);
+        center_tiles_.pack(points_of(centers), frame());
         const float shrink = 1 - static_cast<float>(centers.cols() + 8) * rounding;
         const auto far = simd::broadcast(1e37F);
-        const auto lanes = simd::generate([](std::size_t lane) { return static_cast<float>(lane); });
+        const auto lanes =
+            simd::generate([](std::size_t lane) { return static_cast<float>(lane); });
         for (Index t = 0; t < center_tiles_.size(); ++t) {
             TileColumn least{{far, far}};
             direct_scores(center_tiles_[t], centers.cols(), mover_rows_.data(), std::ssize(movers_),
                           [&](Index m, const TileColumn& scores) {
                               for (int h = 0; h < 2; ++h) {
-                                  const auto own = static_cast<float>(movers_[m] - t * tile_rows - h * tile_lanes);
-                                  least.half[h] = simd::min(least.half[h], lanes == own ? far : scores.half[h]);
+                                  const auto own = static_cast<float>(movers_[m] - t * tile_rows -
+                                                                      h * tile_lanes);
+                                  least.half[h] =
+                                      simd::min(least.half[h], lanes == own ? far : scores.half[h]);
                               }
                           });
             const TileColumn norms = squared_norms(center_tiles_[t], centers.cols());
             for (int h = 0; h < 2; ++h) {
-                const auto clear = simd::sqrt(least.half[h]) * shrink - simd::sqrt(norms.half[h]) * rounding;
-                simd::store(&clearance_[t * tile_rows + h * tile_lanes], simd::max(clear, simd::Floats{}));
+                const auto clear =
+                    simd::sqrt(least.half[h]) * shrink - simd::sqrt(norms.half[h]) * rounding;
+                simd::store(&clearance_[t * tile_rows + h * tile_lanes],
+                            simd::max(clear, simd::Floats{}));
             }
         }
     }
@@ -177,7 +185,8 @@ private:
                    simd::generate([&](std::size_t lane) { return clearances[labels[i + lane]]; }));
             simd::store(uppers + i, upper);
             simd::store(lowers + i, lower);
-            count += simd::write_lanes(simd::set_lanes(~(upper < lower)), static_cast<Label>(i), doubtful + count);
+            count += simd::write_lanes(simd::set_lanes(~(upper < lower)), static_cast<Label>(i),
+                                       doubtful + count);
         }
         for (; i < end; ++i) {
             loosen(uppers[i], lowers[i], drifts[labels[i]], clearances[labels[i]]);
@@ -204,7 +213,7 @@ private:
     }
 
     Points<T> points_;
-    const Frame* frame_;
+    const PreparedPoints<T>* prepared_;
     Run* run_;
     CenterPanel panel_;
     std::vector<NearestFinder<T>> finders_;

@@ -37,18 +37,23 @@ double mean_variance(Points<T> points, Run& run) {
     points.weights = {};
     const Labels one_cluster(points.rows);
     const Matrix<double> mean = cluster_means(points, one_cluster, 1, run);
-    return sum_of_squares(points, mean, one_cluster, run) / static_cast<double>(points.rows * points.cols);
+    return sum_of_squares(points, mean, one_cluster, run) /
+           static_cast<double>(points.rows * points.cols);
 }
 
 template <class T>
-Matrix<double> seed_centers(const Points<T>& points, const KMeansOptions& options, Random random, Run& run) {
+Matrix<double> seed_centers(const Points<T>& points, const KMeansOptions& options, Random random,
+                            Run& run) {
     if (options.initial_centers.size() > 0) return options.initial_centers;
-    if (options.seeding == Seeding::random_rows) return random_centers(points, options.clusters, random);
+    if (options.seeding == Seeding::random_rows)
+        return random_centers(points, options.clusters, random);
     // Capped distances point less clearly to groups without a centre, so more rows are tried.
-    const SeedingOptions seeding =
-        options.exclude_outliers ? SeedingOptions{.trials = 32, .trimmed = trimmed_share} : SeedingOptions{};
+    const SeedingOptions seeding = options.exclude_outliers
+                                       ? SeedingOptions{.trials = 32, .trimmed = trimmed_share}
+                                       : SeedingOptions{};
     const Index enough_rows = std::max<Index>(4096, 48 * options.clusters);
-    if (points.rows <= 2 * enough_rows) return kmeans_plus_plus(points, options.clusters, random, run, seeding);
+    if (points.rows <= 2 * enough_rows)
+        return kmeans_plus_plus(points, options.clusters, random, run, seeding);
     const Summary summary = summarize(points, enough_rows, random, run);
     return kmeans_plus_plus(summary.points(), options.clusters, random, run, seeding);
 }
@@ -56,7 +61,8 @@ Matrix<double> seed_centers(const Points<T>& points, const KMeansOptions& option
 /// The sum of squares with the largest `trimmed_share` of the errors capped. Starts that exclude
 /// outliers compete on this, or one that spends a centre on outliers would win.
 template <class T>
-double capped_inertia(const Points<T>& points, const Matrix<double>& centers, const Labels& labels, Run& run) {
+double capped_inertia(const Points<T>& points, const Matrix<double>& centers, const Labels& labels,
+                      Run& run) {
     const std::vector<double> errors = squared_errors(points, centers, labels, run);
     std::vector<WeightedValue> items;
     for (Index i = 0; i < points.rows; ++i) {
@@ -72,19 +78,25 @@ template <class T>
 KMeansResult kmeans(const Points<T>& points, const KMeansOptions& options, Run& run) {
     require(options.clusters >= 1 && options.clusters <= points.rows,
             "the number of clusters must be between 1 and the number of rows");
-    require(options.starts >= 1 && options.max_iterations >= 1, "starts and max_iterations must be positive");
+    require(options.starts >= 1 && options.max_iterations >= 1,
+            "starts and max_iterations must be positive");
     require(options.tolerance >= 0, "the tolerance must not be negative");
     const Matrix<double>& given = options.initial_centers;
-    require(given.size() == 0 || (given.rows() == options.clusters && given.cols() == points.cols && given.allFinite()),
+    require(given.size() == 0 || (given.rows() == options.clusters && given.cols() == points.cols &&
+                                  given.allFinite()),
             "the initial centres must be finite, one for each cluster and as wide as the points");
 
-    const Frame frame(points);
+    const PreparedPoints prepared(points, run);
     const int starts = given.size() > 0 ? 1 : options.starts;
     const auto one_start = [&](Index start, double variance) {
-        Assigner<T> assigner(points, frame, run);
-        Partition state = assigner.start(seed_centers(points, options, Random(options.seed).stream(start), run));
+        Assigner<T> assigner(prepared, run);
+        Partition state =
+            assigner.start(seed_centers(points, options, Random(options.seed).stream(start), run));
         // Outliers would inflate the variance and end the iterations early.
-        if (options.exclude_outliers) {variance = capped_inertia(points, state.centers, state.labels, run) / (points.total_weight() * static_cast<double>(points.cols));}
+        if (options.exclude_outliers) {
+            variance = capped_inertia(points, state.centers, state.labels, run) /
+                       (points.total_weight() * static_cast<double>(points.cols));
+        }
         const int iterations = lloyd(assigner, state,
                                      {.max_iterations = options.max_iterations,
                                       .least_shift = options.tolerance * variance,
@@ -92,7 +104,8 @@ KMeansResult kmeans(const Points<T>& points, const KMeansOptions& options, Run& 
                                       .reports = starts == 1});
         return result_of(assigner, std::move(state), iterations, options.exclude_outliers);
     };
-    const double variance = options.tolerance > 0 && !options.exclude_outliers ? mean_variance(points, run) : 0;
+    const double variance =
+        options.tolerance > 0 && !options.exclude_outliers ? mean_variance(points, run) : 0;
     if (starts == 1) return one_start(0, variance);
 
     // Small tables are parallel over starts, large ones over rows.
@@ -100,11 +113,15 @@ KMeansResult kmeans(const Points<T>& points, const KMeansOptions& options, Run& 
     std::vector<KMeansResult> batch(small ? std::min(starts, 4 * run.threads()) : 1);
     KMeansResult best;
     double best_cost = infinity;
-    for (Index done = 0; done < starts && (done == 0 || !run.stopped()); done += std::ssize(batch)) {
+    for (Index done = 0; done < starts && (done == 0 || !run.stopped());
+         done += std::ssize(batch)) {
         batch.resize(std::min<Index>(std::ssize(batch), starts - done));
-        run.parallel_for(std::ssize(batch), [&](Index s, int) { batch[s] = one_start(done + s, variance); });
+        run.parallel_for(std::ssize(batch),
+                         [&](Index s, int) { batch[s] = one_start(done + s, variance); });
         for (KMeansResult& result : batch) {
-            const double cost = options.exclude_outliers ? capped_inertia(points, result.centers, result.labels, run) : result.inertia;
+            const double cost = options.exclude_outliers
+                                    ? capped_inertia(points, result.centers, result.labels, run)
+                                    : result.inertia;
             // The margin keeps the first of equal partitions, whatever the rounding.
             if (cost >= best_cost * (1 - 1e-12)) continue;
             best_cost = cost;
@@ -117,7 +134,8 @@ KMeansResult kmeans(const Points<T>& points, const KMeansOptions& options, Run& 
 
 template <class Derived>
 KMeansResult kmeans(const Eigen::MatrixBase<Derived>& points, const KMeansOptions& options = {}) {
-    return run_checked(points, options, [&](const auto& rows, Run& run) { return kmeans(rows, options, run); });
+    return run_checked(points, options,
+                       [&](const auto& rows, Run& run) { return kmeans(rows, options, run); });
 }
 
 }  // namespace covey

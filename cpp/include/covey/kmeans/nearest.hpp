@@ -8,6 +8,33 @@
 
 namespace covey {
 
+/// Points with what the kernel needs of them. It is only read, so workers can share one.
+template <class T>
+struct PreparedPoints {
+    Points<T> points;
+    Frame frame;
+    /// Empty for narrow rows, or for a single pass.
+    short_product::RoundedRows rounded;
+
+    explicit PreparedPoints(const Points<T>& rows) : points(rows), frame(rows) {}
+
+    /// For many passes: a copy at two bytes a value spares each of them most of its reading.
+    PreparedPoints(const Points<T>& rows, Run& run) : PreparedPoints(rows) {
+        if (!short_product::pays(rows.cols)) return;
+        rounded.resize(rows.rows, rows.cols);
+        run.for_blocks(rows.rows, rows_per_task(4 * rows.cols), [&](Index begin, Index end, int) {
+            std::vector<float> buffer(rows.cols);
+            for (Index i = begin; i < end; ++i) rounded.set(i, rows.row(i), frame, buffer.data());
+        });
+    }
+
+    void prepare(CenterPanel& panel, const Matrix<double>& centers) const {
+        // Rounding rows on the way costs about as much as scoring a dozen centres in float.
+        const bool worth_rounding = short_product::pays(points.cols) && centers.rows() >= 16;
+        panel.prepare(centers, frame, !rounded.empty() || worth_rounding);
+    }
+};
+
 /// A tile's nearest centres. Distances are in frame units.
 struct Nearest {
     std::array<Label, tile_rows> label;
@@ -21,8 +48,8 @@ struct Nearest {
 template <class T>
 class NearestFinder {
 public:
-    NearestFinder(const Points<T>& points, const Frame& frame)
-        : points_(points), frame_(&frame), tile_(points.cols) {}
+    explicit NearestFinder(const PreparedPoints<T>& prepared)
+        : points_(prepared.points), prepared_(&prepared), tile_(points_.cols) {}
 
     /// Calls `use(row, label, upper, lower)` for each of `ids`.
     template <class Use>
@@ -30,10 +57,11 @@ public:
                   const CenterPanel& panel, Use use) {
         scores_.resize(panel.size());
         for (Index first = 0; first < std::ssize(ids); first += tile_rows) {
-            const auto count = static_cast<int>(std::min<Index>(tile_rows, std::ssize(ids) - first));
-            pack_tile(points_, *frame_, &ids[first], count, tile_.data());
+            const auto count =
+                static_cast<int>(std::min<Index>(tile_rows, std::ssize(ids) - first));
+            const TileColumn norms = pack(&ids[first], count, panel.rounded());
             prefetch(ids.subspan(first + count));
-            find(&ids[first], count, centers, panel);
+            find(&ids[first], count, norms, centers, panel);
             for (int r = 0; r < count; ++r) {
                 use(ids[first + r], found_.label[r], found_.upper[r], found_.lower[r]);
             }
@@ -44,32 +72,54 @@ public:
     std::vector<Label> ids;
 
 private:
-    /// Short scattered rows defeat the hardware's prefetcher.
+    /// Fills the tile and returns its rows' squared lengths.
+    TileColumn pack(const Label* rows, int count, bool rounded) {
+        if (!rounded) {
+            pack_tile(points_, prepared_->frame, rows, count, tile_.data());
+            return squared_norms(tile_.data(), points_.cols);
+        }
+        if (!prepared_->rounded.empty()) return prepared_->rounded.pack(rows, count, tile_.data());
+        just_rounded_.resize(tile_rows, points_.cols);
+        buffer_.resize(points_.cols);
+        std::array<Label, tile_rows> places;
+        for (int r = 0; r < count; ++r) {
+            places[r] = r;
+            just_rounded_.set(r, points_.row(rows[r]), prepared_->frame, buffer_.data());
+        }
+        return just_rounded_.pack(places.data(), count, tile_.data());
+    }
+
+    /// Scattered rows defeat the hardware's prefetcher.
     void prefetch(std::span<const Label> next) const {
-        constexpr Index line = 64 / sizeof(T);
-        const Index cols = std::min(points_.cols, 4 * line);
+        const auto& rounded = prepared_->rounded;
+        const Index bytes = std::min<Index>(points_.cols * (rounded.empty() ? sizeof(T) : 2), 256);
         for (const Label i : next.first(std::min<std::size_t>(tile_rows, next.size()))) {
-            for (Index c = 0; c < cols; c += line) __builtin_prefetch(points_.row(i) + c);
+            const void* row =
+                rounded.empty() ? static_cast<const void*>(points_.row(i)) : rounded.row(i);
+            for (Index at = 0; at < bytes; at += 64)
+                __builtin_prefetch(static_cast<const char*>(row) + at);
         }
     }
 
-    void find(const Label* rows, int count, const Matrix<double>& centers, const CenterPanel& panel) {
-        const TileColumn norms = squared_norms(tile_.data(), points_.cols);
+    void find(const Label* rows, int count, const TileColumn& norms, const Matrix<double>& centers,
+              const CenterPanel& panel) {
         // Finite, so that an overflowing score cannot become an infinite lower bound.
         const auto far = simd::broadcast(1e37F);
         TileColumn best{{far, far}};
         TileColumn second{{far, far}};
         std::array<simd::Ints, 2> label{};
         TileColumn* const kept = scores_.data();
-        panel.score(tile_.data(), norms, [&](Index j, const TileColumn& scores) __attribute__((always_inline)) {
-            const auto candidate = simd::broadcast(static_cast<Label>(j));
-            for (int h = 0; h < 2; ++h) {
-                kept[j].half[h] = scores.half[h];
-                label[h] = scores.half[h] < best.half[h] ? candidate : label[h];
-                second.half[h] = simd::min(second.half[h], simd::max(best.half[h], scores.half[h]));
-                best.half[h] = simd::min(best.half[h], scores.half[h]);
-            }
-        });
+        panel.score(tile_.data(), norms,
+                    [&](Index j, const TileColumn& scores) __attribute__((always_inline)) {
+                        const auto candidate = simd::broadcast(static_cast<Label>(j));
+                        for (int h = 0; h < 2; ++h) {
+                            kept[j].half[h] = scores.half[h];
+                            label[h] = scores.half[h] < best.half[h] ? candidate : label[h];
+                            second.half[h] =
+                                simd::min(second.half[h], simd::max(best.half[h], scores.half[h]));
+                            best.half[h] = simd::min(best.half[h], scores.half[h]);
+                        }
+                    });
 
         TileColumn slack;
         TileColumn reach;
@@ -80,7 +130,8 @@ private:
             slack.half[h] = norms.half[h] * panel.row_error + 1e-30F;
             const auto own_error = simd::generate(
                 [&](std::size_t lane) { return panel.center_error[found_.label[at + lane]]; });
-            const auto upper = (best.half[h] + slack.half[h] + own_error) * (1 + panel.relative_error);
+            const auto upper =
+                (best.half[h] + slack.half[h] + own_error) * (1 + panel.relative_error);
             const auto lower = (second.half[h] - slack.half[h]) * (1 - panel.relative_error);
             simd::store(&found_.upper[at], simd::sqrt(simd::max(upper, simd::Floats{})));
             simd::store(&found_.lower[at], simd::sqrt(simd::max(lower, simd::Floats{})));
@@ -113,12 +164,16 @@ private:
             }
         }
         const float rest = std::sqrt(std::max(0.0F, (others - slack) * (1 - panel.relative_error)));
-        found_.upper[r] = static_cast<float>(std::sqrt(best) * frame_->scale * (1 + 0x1p-22)) + 1e-30F;
-        found_.lower[r] = std::min(rest, static_cast<float>(std::sqrt(second) * frame_->scale * (1 - 0x1p-22)));
+        found_.upper[r] =
+            static_cast<float>(std::sqrt(best) * prepared_->frame.scale * (1 + 0x1p-22)) + 1e-30F;
+        found_.lower[r] = std::min(
+            rest, static_cast<float>(std::sqrt(second) * prepared_->frame.scale * (1 - 0x1p-22)));
     }
 
     Points<T> points_;
-    const Frame* frame_;
+    const PreparedPoints<T>* prepared_;
+    short_product::RoundedRows just_rounded_;
+    std::vector<float> buffer_;
     std::vector<TileColumn> tile_;
     std::vector<TileColumn> scores_;
     Nearest found_{};
@@ -134,10 +189,10 @@ Labels nearest_centers(const Points<T>& points, const Matrix<double>& centers, R
     require(centers.rows() > 0 && centers.cols() == points.cols,
             "there must be centres, with as many columns as the points");
     Labels labels(points.rows);
-    const Frame frame(points);
+    const PreparedPoints prepared(points);
     CenterPanel panel;
-    panel.prepare(centers, frame);
-    std::vector finders(run.threads(), NearestFinder<T>(points, frame));
+    prepared.prepare(panel, centers);
+    std::vector finders(run.threads(), NearestFinder<T>(prepared));
     const auto search = [&](Index begin, Index end, int worker) {
         auto& finder = finders[worker];
         finder.ids.resize(end - begin);

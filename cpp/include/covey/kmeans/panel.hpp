@@ -6,46 +6,50 @@
 namespace covey {
 
 /// With `slack = row_error * |x|^2`, a row's squared distance to centre j lies between
-/// `(score - slack) * (1 - relative_error)` and `(score + slack + center_error[j]) * (1 + relative_error)`.
+/// `(score - slack) * (1 - relative_error)` and `(score + slack + center_error[j]) * (1 +
+/// relative_error)`.
 class CenterPanel {
 public:
     float row_error = 0;
     float relative_error = 0;
     std::vector<float> center_error;
 
-    void prepare(const Matrix<double>& centers, const Frame& frame) {
+    /// `rounded` asks for 16-bit products; `rounded()` tells whether the centres allow them.
+    void prepare(const Matrix<double>& centers, const Frame& frame, bool rounded) {
         count_ = centers.rows();
         cols_ = centers.cols();
         placed_.resize(centers.size());
         for (Index j = 0; j < count_; ++j) {
-            for (Index c = 0; c < cols_; ++c) placed_[j * cols_ + c] = frame.place(centers(j, c), c);
+            for (Index c = 0; c < cols_; ++c)
+                placed_[j * cols_ + c] = frame.place(centers(j, c), c);
         }
         center_error.assign(count_, 0);
         const float summing_error = static_cast<float>(cols_ + 8) * 0x1p-23F;
-        rounded_ = short_product::pays(cols_, count_);
-        if (rounded_) {
-            row_error = short_product::error(cols_) + summing_error;
-            relative_error = 0x1p-20F;
-            rounded_ = round_centers();
-        }
+        row_error = short_product::error(cols_) + summing_error;
+        relative_error = 0x1p-20F;
+        rounded_ = rounded && round_centers(centers, frame);
         if (!rounded_) {
-            // Rounding x and c to float costs at most 2^-22 |x| |x - c|, which is split in two here.
+            // Rounding x and c to float costs at most 2^-22 |x| |x - c|, which is split in two
+            // here.
             row_error = 0x1p-32F;
             relative_error = 0x1p-12F + summing_error;
         }
     }
 
+    [[nodiscard]] bool rounded() const { return rounded_; }
     [[nodiscard]] Index size() const { return count_; }
     [[nodiscard]] const float* placed(Index j) const { return &placed_[j * cols_]; }
 
-    /// Calls `visit(j, scores)` for each centre in order. The tile may be overwritten.
+    /// Calls `visit(j, scores)` for each centre in order.
     template <class Visit>
-    [[gnu::always_inline]] void score(TileColumn* tile, const TileColumn& norms, Visit visit) const {
+    [[gnu::always_inline]] void score(const TileColumn* tile, const TileColumn& norms,
+                                      Visit visit) const {
         if (!rounded_) {
             direct_scores(tile, cols_, placed_.data(), count_, visit);
             return;
         }
-        const TileColumn steps = short_product::round_tile(tile, cols_, norms);
+        const TileColumn steps{
+            {short_product::step_of(norms.half[0]), short_product::step_of(norms.half[1])}};
         const auto finish = [&](Index j, TileColumn values) __attribute__((always_inline)) {
             for (int h = 0; h < 2; ++h) {
                 values.half[h] = (norms.half[h] + offsets_[j]) -
@@ -53,30 +57,24 @@ public:
             }
             visit(j, values);
         };
-        short_product::multiply(tile, short_product::pair_count(cols_), pairs_.data(), count_, finish);
+        short_product::multiply(tile, short_product::pair_count(cols_), pairs_.data(), count_,
+                                finish);
     }
 
 private:
     /// Fails if a centre is too far out for float.
-    bool round_centers() {
-        const Index pairs = short_product::pair_count(cols_);
-        pairs_.resize(count_ * pairs);
+    bool round_centers(const Matrix<double>& centers, const Frame& frame) {
+        pairs_.resize(count_, cols_);
         offsets_.resize(count_);
         double_steps_.resize(count_);
-        std::vector<std::int16_t> shorts(2 * pairs);
+        std::vector<float> buffer(cols_);
         for (Index j = 0; j < count_; ++j) {
-            const float* center = placed(j);
-            const float norm = Eigen::Map<const Eigen::VectorXf>(center, cols_).squaredNorm();
+            pairs_.set(j, &centers(j, 0), frame, buffer.data());
+            const float norm = pairs_.norm(j);
             if (!(norm < 1e36F)) return false;
-            const float step = std::sqrt(norm + 1e-30F) / short_product::length;
-            const float factor = 1 / step;
-            for (Index c = 0; c < cols_; ++c) {
-                shorts[c] = static_cast<std::int16_t>(center[c] * factor + std::copysign(0.5F, center[c]));
-            }
-            std::memcpy(&pairs_[j * pairs], shorts.data(), pairs * sizeof(std::int32_t));
             offsets_[j] = norm * (1 - row_error);
             center_error[j] = 2 * norm * row_error;
-            double_steps_[j] = 2 * step;
+            double_steps_[j] = 2 * short_product::step_of(norm);
         }
         return true;
     }
@@ -85,7 +83,7 @@ private:
     Index cols_ = 0;
     bool rounded_ = false;
     std::vector<float> placed_;
-    std::vector<std::int32_t> pairs_;
+    short_product::RoundedRows pairs_;
     std::vector<float> offsets_;
     std::vector<float> double_steps_;
 };
