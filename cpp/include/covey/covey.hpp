@@ -2,3 +2,4 @@
 #pragma once
 
 #include <covey/kmeans/kmeans.hpp>
+#include <covey/methods/tabu.hpp>

@@ -38,7 +38,12 @@ public:
     [[nodiscard]] const Frame& frame() const { return prepared_->frame; }
     [[nodiscard]] Run& run() const { return *run_; }
 
+    /// A count of the operations so far, in rough processor cycles, that is the same on any
+    /// machine.
+    [[nodiscard]] Index work() const { return work_; }
+
     Partition start(Matrix<double> centers) {
+        count_work(points_.rows, centers.rows());
         Partition state{.centers = std::move(centers),
                         .labels = Labels(points_.rows),
                         .upper = std::vector<float>(points_.rows),
@@ -68,8 +73,10 @@ public:
 
         const Index block = rows_per_search(points_.cols, state.clusters());
         moves_.resize((points_.rows + block - 1) / block);
+        std::atomic<Index> searched = 0;
         for_blocks(state, [&](Index begin, Index end, NearestFinder<T>& finder) {
             const Index doubtful = loosen_bounds(state, begin, end, finder.ids.data());
+            searched += doubtful;
             // A local list, because neighbouring blocks' vectors share a cache line.
             std::vector<Move> moves = std::move(moves_[begin / block]);
             moves.clear();
@@ -83,6 +90,7 @@ public:
                             });
             moves_[begin / block] = std::move(moves);
         });
+        count_work(searched, state.clusters());
         return apply_moves(state);
     }
 
@@ -106,6 +114,12 @@ private:
             finders_[worker].ids.resize(std::min(block, points_.rows));
             body(begin, end, finders_[worker]);
         });
+    }
+
+    void count_work(Index searched, Index clusters) {
+        const Index cols = points_.cols;
+        work_ += 3 * points_.rows + searched * (20 + cols + clusters * (cols + 10) / 24) +
+                 clusters * (50 + 4 * cols);
     }
 
     void measure_drift(const Matrix<double>& from, const Matrix<double>& to) {
@@ -215,6 +229,7 @@ private:
     Points<T> points_;
     const PreparedPoints<T>* prepared_;
     Run* run_;
+    Index work_ = 0;
     CenterPanel panel_;
     std::vector<NearestFinder<T>> finders_;
     std::vector<std::vector<Move>> moves_;

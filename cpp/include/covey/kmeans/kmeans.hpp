@@ -31,6 +31,11 @@ struct KMeansOptions {
 /// The share of the weight that may be outliers without attracting a centre.
 inline constexpr double trimmed_share = 0.1;
 
+inline void require_clusters(Index clusters, Index rows) {
+    require(clusters >= 1 && clusters <= rows,
+            "the number of clusters must be between 1 and the number of rows");
+}
+
 /// The columns' mean variance, unweighted as in scikit-learn.
 template <class T>
 double mean_variance(Points<T> points, Run& run) {
@@ -76,8 +81,7 @@ double capped_inertia(const Points<T>& points, const Matrix<double>& centers, co
 
 template <class T>
 KMeansResult kmeans(const Points<T>& points, const KMeansOptions& options, Run& run) {
-    require(options.clusters >= 1 && options.clusters <= points.rows,
-            "the number of clusters must be between 1 and the number of rows");
+    require_clusters(options.clusters, points.rows);
     require(options.starts >= 1 && options.max_iterations >= 1,
             "starts and max_iterations must be positive");
     require(options.tolerance >= 0, "the tolerance must not be negative");

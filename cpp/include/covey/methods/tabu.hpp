@@ -1,0 +1,47 @@
+// Tabu search for the least sum of squares with a given number of clusters.
+#pragma once
+
+#include <covey/kmeans/kmeans.hpp>
+#include <covey/methods/tabu/cell_moves.hpp>
+#include <covey/methods/tabu/guided_moves.hpp>
+#include <covey/methods/tabu/search.hpp>
+
+namespace covey {
+
+template <class T>
+TabuResult tabu_kmeans(const Points<T>& points, const TabuOptions& options, Run& run) {
+    require_clusters(options.clusters, points.rows);
+    require(options.trials >= 1 && options.effort > 0, "trials and effort must be positive");
+    require(options.iterations >= 0 && options.patience >= 0 && options.elite_size >= 0 &&
+                options.tabu_size >= 0,
+            "iterations, patience and the lists' sizes must not be negative");
+
+    const Index enough_rows = std::max<Index>(16384, 128 * options.clusters);
+    const bool sampled = options.summarize && points.rows > 2 * enough_rows;
+    Random random = Random(options.seed).stream(0);
+    const Summary summary = summarize(points, sampled ? enough_rows : points.rows, random, run);
+    TabuOptions settings = options;
+    settings.clusters = std::min(options.clusters, summary.rows.rows());
+    // The polish on all rows needs its share of the time.
+    const double deadline = sampled ? run.max_time() / 2 : infinity;
+    tabu::Found found =
+        options.moves == TabuMoves::guided
+            ? tabu::Search<tabu::GuidedMoves>(summary.points(), settings, deadline, run).run()
+            : tabu::Search<tabu::CellMoves>(summary.points(), settings, deadline, run).run();
+
+    const double least_shift = sampled ? 1e-6 * found.inertia / points.total_weight() : 0;
+    TabuResult result{polish(points, std::move(found.centers), {.least_shift = least_shift}, run),
+                      std::move(found.history)};
+    for (double& inertia : result.history) inertia = std::max(inertia, result.inertia);
+    result.history.push_back(result.inertia);
+    result.iterations = static_cast<int>(result.history.size());
+    return result;
+}
+
+template <class Derived>
+TabuResult tabu_kmeans(const Eigen::MatrixBase<Derived>& points, const TabuOptions& options = {}) {
+    return run_checked(points, options,
+                       [&](const auto& rows, Run& run) { return tabu_kmeans(rows, options, run); });
+}
+
+}  // namespace covey
