@@ -13,8 +13,10 @@ _HOMES = {
     "SwarmMedoids": "estimators.medoids",
     "SymbioticKMeans": "estimators.symbiotic",
     "TabuKMeans": "estimators.tabu",
+    "compare": "study.run",
     "load": "files.model",
     "read_table": "files.read",
+    "report": "reporting.page",
     "save": "files.model",
 }
 _SUBMODULES = ("datasets", "distributed", "metrics", "plot", "stats")

@@ -7,6 +7,7 @@ categories and holes can be ranked against each other.
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from covey._words import number, percent, shorten
 Floats = NDArray[np.float64]
 
 MIN_CONTRAST = 0.15  # below this a difference is not worth a mention
+MAX_SPREAD_RATIO = 0.7  # nor is a ratio of standard deviations above this
 MAX_LEVELS = 200  # the commonest categories of a column; bounds the clusters x levels table
 
 
@@ -50,6 +52,8 @@ class NumberProfile:
     missing: Floats
     shift: Floats  # the contrast of the values, with its sign
     hole_contrast: Floats
+    deviation: Floats  # the standard deviation
+    rest_deviation: Floats
 
     @property
     def contrast(self) -> Floats:
@@ -75,6 +79,14 @@ class NumberProfile:
         words = ("early", "late") if self.unit == "date" else ("low", "high")
         evidence = f"{self.format(self.mean[cluster])} vs {self.format(self.rest[cluster])}"
         return Trait(name, words[int(shift > 0)], evidence, 1 if shift > 0 else -1)
+
+    def spread_trait(self, cluster: int) -> Trait | None:
+        """Describe a cluster that lies amid the others, or around them."""
+        own, rest = self.deviation[cluster], self.rest_deviation[cluster]
+        if self.unit != "number" or not min(own, rest) < MAX_SPREAD_RATIO * max(own, rest):
+            return None
+        evidence = f"{self.format(self.mean[cluster])} ± {number(own)} vs ± {number(rest)}"
+        return Trait(shorten(self.name), "mid-range" if own < rest else "spread out", evidence, 0)
 
 
 @dataclass(frozen=True)
@@ -127,7 +139,12 @@ class Profiles:
     def traits(self, cluster: int, most: int = 3) -> list[Trait]:
         contrasts = self.contrasts[:, cluster]
         best = np.argsort(-contrasts.round(9), kind="stable")[:most]
-        return [self.columns[i].trait(cluster) for i in best if contrasts[i] >= MIN_CONTRAST]
+        if traits := [self.columns[i].trait(cluster) for i in best if contrasts[i] >= MIN_CONTRAST]:
+            return traits
+        numbers = (column for column in self.columns if isinstance(column, NumberProfile))
+        return list(
+            islice(filter(None, (column.spread_trait(cluster) for column in numbers)), most)
+        )
 
     def to_frame(self) -> pd.DataFrame:
         clusters = pd.RangeIndex(len(self.sizes), name="cluster")
@@ -189,6 +206,7 @@ def _profile_numbers(
     return NumberProfile(
         name, unit, mean + origin, rest + origin, float(overall + origin),
         float(np.sqrt(overall_variance)), missing, shift, hole_contrast,
+        np.sqrt(variance), np.sqrt(rest_variance),
     )  # fmt: skip
 
 

@@ -90,3 +90,10 @@ def test_numbers_keep_the_digits_that_matter(value, spread, text):
 
 def test_percentages_never_round_to_all_or_none():
     assert [percent(p) for p in (0, 1e-5, 0.999, 1)] == ["0%", "<0.1%", ">99%", "100%"]
+
+
+def test_rings_are_told_apart_by_their_spread():
+    labels = np.arange(200) % 2
+    frame = pd.DataFrame({"x": (1 + 2 * labels) * np.cos(np.arange(200))})
+    profiles = profile_clusters(frame, labels)
+    assert [profiles.traits(ring)[0].verdict for ring in (0, 1)] == ["mid-range", "spread out"]

@@ -49,6 +49,7 @@ class Lessons:
 
     kinds: Mapping[str, str] = field(default_factory=dict)  # "number", "date", "flag" or "text"
     spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    keep_case: bool = False
 
 
 @dataclass

@@ -82,7 +82,7 @@ class Converter:
 
     def convert(self, name: str, cells: pa.Array, kind: str | None, known: Sequence[str]) -> Column:
         """Convert a column; `kind` is None, a kind that it had before, or "forced" to numbers."""
-        if kind != "text":
+        if kind in (None, "number", "forced"):
             present = _without_holes(cells)
             plain = cast_plain(present)
             if plain is not None and pa.types.is_integer(plain.type):
@@ -142,10 +142,14 @@ class _Words:
     def convert(self, kind: str | None, known: Sequence[str]) -> Column:
         if kind == "text":
             return self._text(known)
-        if len(self.words) < 20:
+        if kind in (None, "flag") and len(self.words) < 20:
             lower = pc.utf8_lower(self.words)
-            if lower.null_count < len(lower) and {*lower.to_pylist()} <= {"true", "false", None}:
+            found = set(lower.drop_null().to_pylist())
+            if (found or kind) and found <= {"true", "false"}:
                 return Column(pc.equal(lower, "true").take(self.codes))
+        if kind == "flag":
+            word = int(np.argmax(self.present & ~matches(self.words, "^(?i)(true|false)$")))
+            raise ValueError(f"{self._place(word)} is neither true nor false.")
         sample = self.words[:: len(self.words) // SAMPLE + 1].drop_null()
         if (
             kind is None
@@ -156,7 +160,7 @@ class _Words:
 
         options = self.file.options
         dates = parse_dates(self.tidy, options.date_order, self._settle_order)
-        if dates is not None and (kind == "date" or self._share(~np.isnat(dates)) > 0.5):
+        if kind == "date" or (kind != "number" and self._share(~np.isnat(dates)) > 0.5):
             values, valid, noun, unit = pa.array(dates), ~np.isnat(dates), "date", ""
         else:
             numbers = parse_numbers(self.tidy, options.decimal, self._settle_decimal)

@@ -36,15 +36,13 @@ def _with_year(starts: list[str]) -> list[str]:
     return [f"{start} {year}{time}" for time in _TIMES for start in starts for year in ("%Y", "%y")]
 
 
-def parse_dates(cells: pa.Array, order: str | None, settle: Callable[[int], str]) -> Dates | None:
-    """Return the dates, with NaT for other cells, or None if there are none.
+def parse_dates(cells: pa.Array, order: str | None, settle: Callable[[int], str]) -> Dates:
+    """Return the dates, with NaT for other cells.
 
     If day and month fit both ways, `settle` is given the place of a cell that differs between
     them and returns the order. Times with a zone are converted to UTC.
     """
     shapes = [matches(cells, shape) for shape in (_YEAR_FIRST, _MONTH_NAME, _YEAR_LAST)]
-    if not np.any(shapes):
-        return None
     year_first, month_name, year_last = shapes
     dates = _parse(cells, year_first, ["ISO8601"])
     if not (month_name | year_last).any():

@@ -40,12 +40,13 @@ class Source:
     """A file as a table to cluster, and as cells to write out again."""
 
     table: pd.DataFrame
+    used: list[str]  # the table's columns that were asked for
     header: list[str]  # as given; the table's names are trimmed and distinct
     cells: list[pa.Array]
     typed_cells: list[pa.Array]  # numbers and dates in place of text that says no more
     notes: list[str]
 
-    def lessons(self, names: Iterable[str]) -> Lessons:
+    def lessons(self, names: Iterable[str], keep_case: bool) -> Lessons:
         kinds, spellings = {}, {}
         for name in names:
             column = self.table[name]
@@ -53,7 +54,7 @@ class Source:
             kinds[name] = _KINDS.get(stored.dtype.kind, "text")
             if kinds[name] == "text" and len(levels := column.dropna().unique()) <= MAX_SPELLINGS:
                 spellings[name] = list(map(str, levels))
-        return Lessons(kinds, spellings)
+        return Lessons(kinds, spellings, keep_case)
 
 
 def _fold(name: str) -> str:
@@ -149,7 +150,7 @@ def _to_pandas(values: pa.Array, categorical: bool) -> pd.Series:
 def read_source(
     source: str | PathLike[str] | IO[Any], options: ReadOptions, lessons: Lessons | None = None
 ) -> Source:
-    """Read a file. With `lessons`, the table holds their columns, read as they were before."""
+    """Read a file. With `lessons`, their columns are the used ones, read as they were before."""
     cells = _read_cells(source, options)
     cells.columns = list(map(_plain_type, cells.columns))
     if not cells.typed:
@@ -190,16 +191,14 @@ def read_source(
 
     with ThreadPoolExecutor(pa.cpu_count() if len(cells.rows) > 10_000 else 1) as pool:
         columns = dict(zip(names, pool.map(convert, names, cells.columns), strict=True))
-    series = {name: _to_pandas(columns[name].values, name in categorical) for name in used}
+    series = {name: _to_pandas(columns[name].values, name in categorical) for name in names}
     table = pd.DataFrame(series, index=pd.RangeIndex(len(cells.rows)), copy=False)
-    if lessons is not None:
-        table.columns = list(lessons.kinds)
     typed = [
         c.values if c.faithful else raw
         for c, raw in zip(columns.values(), cells.columns, strict=True)
     ]
     notes = cells.notes + [note for name in used for note in columns[name].notes]
-    return Source(table, cells.header or names, cells.columns, typed, notes)
+    return Source(table, list(used), cells.header or names, cells.columns, typed, notes)
 
 
 def read_table(
@@ -254,4 +253,4 @@ def read_table(
         raise UnclearTableError(f"{error} (read_table has keywords of the same names.)") from None
     for note in read.notes:
         warnings.warn(note, stacklevel=2)
-    return read.table
+    return read.table[read.used]

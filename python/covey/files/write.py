@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -55,17 +55,22 @@ def _csv_cells(column: pa.Array) -> pa.Array:
     return cells
 
 
-def _write_csv(path: Path, names: Sequence[str], columns: Sequence[pa.Array]) -> None:
+def print_csv(file: IO[bytes], names: Sequence[str], columns: Sequence[pa.Array]) -> None:
     step = max(BATCH_CELLS // len(columns), 4096)
 
     def lines(start: int) -> pa.Array:
         cells = [_csv_cells(column[start : start + step]) for column in columns]
         return _join(*cells[:-1], _join(cells[-1], "\n"), separator=",")
 
-    with path.open("wb") as file, ThreadPoolExecutor(pa.cpu_count()) as pool:
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
         file.write((",".join(_csv_cells(pa.array(names, TEXT)).to_pylist()) + "\n").encode())
         for batch in pool.map(lines, range(0, len(columns[0]), step)):
             file.write(_bytes(batch))
+
+
+def _write_csv(path: Path, names: Sequence[str], columns: Sequence[pa.Array]) -> None:
+    with path.open("wb") as file:
+        print_csv(file, names, columns)
 
 
 def _write_parquet(path: Path, names: Sequence[str], columns: Sequence[pa.Array]) -> None:
@@ -163,6 +168,14 @@ def added_names(header: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """Name new columns so that they clash with none of the user's, in any case."""
     taken = {name.strip().lower() for name in header}
     return [free_name(name, taken) for name in wanted]
+
+
+def renaming_notes(header: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    return [
+        f"The table has its own {name!r} column, so the new one is called {new!r}."
+        for name, new in zip(wanted, added_names(header, wanted), strict=True)
+        if new != name
+    ]
 
 
 def result_columns(

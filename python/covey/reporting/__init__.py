@@ -1,0 +1,1 @@
+"""What a fitted model found, and the pages that show it."""

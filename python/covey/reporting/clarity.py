@@ -1,0 +1,59 @@
+"""How clearly groups stand apart, judged on a sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import euclidean_distances, silhouette_samples
+
+NEIGHBOURS = 10
+
+
+@dataclass(frozen=True)
+class Clarity:
+    """Two views, since the silhouette alone would call two distant rings a poor grouping."""
+
+    silhouette: float
+    unmixed: float  # the share of rows whose nearest neighbours are all of their own group
+
+    @property
+    def grade(self) -> int:
+        """From 0 to 3; 0.25, 0.5 and 0.7 are the customary steps of the silhouette."""
+        if self.silhouette >= 0.7 or self.unmixed >= 0.99:
+            return 3
+        if self.silhouette >= 0.5 or self.unmixed >= 0.97:
+            return 2
+        return int(self.silhouette >= 0.25)
+
+    @property
+    def word(self) -> str:
+        return ("weak", "overlapping", "fairly clear", "clear")[self.grade]
+
+    @property
+    def sentence(self) -> str:
+        return (
+            "The groups are weakly separated: read them as one way to divide the rows.",
+            "The groups differ but overlap: rows near a border could belong to either side.",
+            "The groups are fairly clear, though they touch in places.",
+            "The groups are clearly separated.",
+        )[self.grade]
+
+
+def measure_clarity(
+    points: NDArray[np.float64], labels: NDArray[np.intp], k: int
+) -> NDArray[np.float64]:
+    """Return each group's silhouette and unmixed share, shape (k, 2); NaN where unknown."""
+    sizes = np.bincount(labels, minlength=k)
+    if not 1 < np.count_nonzero(sizes) < len(labels):
+        return np.full((k, 2), np.nan)
+    distances = euclidean_distances(points)
+    silhouettes = silhouette_samples(distances, labels, metric="precomputed")
+
+    # Copies of a row would vouch for each other, so each counts as one neighbour.
+    distinct = np.unique(np.column_stack([labels, points]), axis=0, return_index=True)[1]
+    own, distances = labels[:, None] == labels[distinct], distances[:, distinct]
+    nearest_stranger = np.where(own, np.inf, distances).min(axis=1)
+    nearer = (distances < nearest_stranger[:, None] * (1 - 1e-9)).sum(axis=1)
+    unmixed = nearer > np.clip(own.sum(axis=1) // 2, 1, NEIGHBOURS)
+    sums = np.column_stack([np.bincount(labels, row, k) for row in (silhouettes, unmixed)])
+    return sums / np.where(sizes, sizes, np.nan)[:, None]

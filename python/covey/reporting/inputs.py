@@ -1,0 +1,35 @@
+"""Which columns of a table a fitted model takes."""
+
+from typing import Any
+
+import pandas as pd
+
+from covey._words import listing
+
+
+def used_columns(model: Any, names: list[Any]) -> tuple[list[Any], set[Any]]:
+    """Return the columns that bear on the labels, and those of them that are categories.
+
+    `names` are a table's columns; a model that was fitted without names takes them by position.
+    """
+    if hasattr(model, "columns_"):
+        kinds = model.columns_["kind"][model.columns_["used"]]
+        coded = {name: kind.startswith("categor") for name, kind in kinds.items()}
+    elif getattr(model, "schema_", None) is not None:
+        coded = {column.name: column.kind == "categorical" for column in model.schema_.columns}
+    else:
+        coded = dict.fromkeys(getattr(model, "feature_names_in_", names), False)
+    if not hasattr(model, "feature_names_in_") and not set(coded) <= set(names):
+        coded = {dict(enumerate(names)).get(place, place): code for place, code in coded.items()}
+    return list(coded), {name for name, code in coded.items() if code}
+
+
+def model_input(model: Any, table: pd.DataFrame) -> Any:
+    """Return the table as the model's `predict` takes it."""
+    if hasattr(model, "columns_") or getattr(model, "schema_", None) is not None:
+        return table
+    if not hasattr(model, "feature_names_in_"):
+        return table.to_numpy()
+    if absent := [name for name in model.feature_names_in_ if name not in table.columns]:
+        raise ValueError(f"The table lacks columns that the model uses: {listing(absent)}.")
+    return table[model.feature_names_in_]

@@ -1,0 +1,1 @@
+"""Studies of many estimators on many data sets."""
