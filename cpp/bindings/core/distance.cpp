@@ -43,29 +43,31 @@ Dissimilarity::Owner distances_between(const std::string& metric, const EncodedT
     });
 }
 
-/// The array must be contiguous already, since the result refers to it.
 template <class T>
-Dissimilarity::Owner stored_distances(const py::array_t<T, py::array::c_style>& matrix) {
+using Contiguous = py::array_t<T, py::array::c_style>;
+
+/// Calls `use` with the memory of a matrix that needs no conversion.
+template <class Use>
+auto with_entries(const py::array& matrix, Use use) {
     require(matrix.ndim() == 2, "expected a two-dimensional array");
-    return precomputed(matrix.data(), matrix.shape(0), matrix.shape(1));
+    if (py::isinstance<Contiguous<float>>(matrix)) return use(Contiguous<float>(matrix));
+    require(py::isinstance<Contiguous<double>>(matrix), "expected a C-ordered array of floats");
+    return use(Contiguous<double>(matrix));
 }
 
-template <class T>
-void write_distances(const Dissimilarity& distances, py::array_t<T, py::array::c_style> out,
-                     const Control& control) {
-    require(out.size() == distances.rows() * distances.cols(), "the output has the wrong size");
-    T* entries = out.mutable_data();
-    without_gil([&] {
-        Run run(control);
-        write_matrix(distances, entries, run);
+Dissimilarity::Owner stored_distances(const py::array& matrix) {
+    return with_entries(matrix, [](const auto& typed) {
+        return precomputed(typed.data(), typed.shape(0), typed.shape(1));
     });
 }
 
-template <class T>
-void define_for_precision(py::module_& module) {
-    module.def("precomputed", &stored_distances<T>, "matrix"_a.noconvert(), py::keep_alive<0, 1>());
-    module.def("write_distances", &write_distances<T>, "distances"_a, "out"_a.noconvert(),
-               "control"_a);
+void write_distances(const Dissimilarity& distances, const py::array& out, const Control& control) {
+    require(out.size() == distances.rows() * distances.cols(), "the output has the wrong size");
+    with_entries(out, [&](auto typed) {
+        auto* entries = typed.mutable_data();
+        Run run(control);
+        without_gil([&] { write_matrix(distances, entries, run); });
+    });
 }
 
 const Section distance_section([](py::module_& module) {
@@ -78,8 +80,8 @@ const Section distance_section([](py::module_& module) {
     module.def("column_ranges", &column_ranges, "numbers"_a);
     module.def("table_distance", &distances_between, "metric"_a, "rows"_a, "cols"_a, "low"_a,
                "high"_a, "levels"_a, "weights"_a, "control"_a);
-    define_for_precision<float>(module);
-    define_for_precision<double>(module);
+    module.def("precomputed", &stored_distances, "matrix"_a, py::keep_alive<0, 1>());
+    module.def("write_distances", &write_distances, "distances"_a, "out"_a, "control"_a);
 });
 
 }  // namespace

@@ -63,6 +63,14 @@ inline void require_square(const Dissimilarity& distances) {
     require(distances.rows() == distances.cols(), "the dissimilarity must be square");
 }
 
+struct Range {
+    Index begin = 0;
+    Index end = 0;
+
+    [[nodiscard]] Index size() const { return end - begin; }
+    [[nodiscard]] bool holds(Index i) const { return i >= begin && i < end; }
+};
+
 /// A rectangle of a dissimilarity that is small enough to stay in the processor's cache.
 struct Tile {
     static constexpr Index max_rows = 32;
@@ -74,15 +82,11 @@ struct Tile {
     Index cols;
     double* entries;
 
+    [[nodiscard]] Range row_range() const { return {first_row, first_row + rows}; }
+    [[nodiscard]] Range col_range() const { return {first_col, first_col + cols}; }
     /// The entries of row `first_row + r`.
     [[nodiscard]] double* row(Index r) const { return entries + r * max_cols; }
-};
-
-struct Range {
-    Index begin = 0;
-    Index end = 0;
-
-    [[nodiscard]] Index size() const { return end - begin; }
+    [[nodiscard]] Eigen::Map<const Eigen::ArrayXd> values(Index r) const { return {row(r), cols}; }
 };
 
 /// Visits a rectangle tile by tile, rows in ascending order, on the calling thread.

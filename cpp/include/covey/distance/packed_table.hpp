@@ -34,10 +34,13 @@ struct Packing {
     std::vector<double> weights;
     std::vector<Word> words;
     double number_weight = 0;
+    /// Many squared gaps are summed faster as products, for which a row ends in its squared length.
+    bool with_norms;
 
     /// A weight multiplies a gap's `power`, so the numbers are stretched by its root.
     Packing(const Table& table, const Columns& columns, Scaling scaling, int power)
-        : scaling(scaling) {
+        : scaling(scaling),
+          with_norms(power == 2 && scaling != Scaling::range && table.numbers.cols >= 24) {
         check(table, columns);
         const auto weight_of = [&](Index j) {
             return columns.weights.empty() ? 1.0 : columns.weights[j];
@@ -58,7 +61,7 @@ struct Packing {
 
     [[nodiscard]] Index numbers() const { return std::ssize(factors); }
     [[nodiscard]] Index first_word() const { return std::ssize(weights); }
-    [[nodiscard]] Index slots() const { return first_word() + std::ssize(words); }
+    [[nodiscard]] Index slots() const { return first_word() + std::ssize(words) + with_norms; }
 
 private:
     void check(const Table& table, const Columns& columns) const {
@@ -104,12 +107,15 @@ public:
             for (Index first = begin; first < end; first += panel_rows) {
                 const Range rows{first, std::min(end, first + panel_rows)};
                 if (pack_numbers(table.numbers, packing, rows)) holes = true;
-                if (packing.scaling == Scaling::unit_length) normalise(rows);
+                if (packing.scaling == Scaling::unit_length) normalise(rows, packing.numbers());
+                if (packing.with_norms) pack_norms(rows, packing.numbers());
                 pack_codes(table.codes, packing, rows);
             }
         });
         holes_ = holes;
-        require(!holes_ || packing.scaling == Scaling::range, "this metric takes no missing cells");
+        require(!holes_ || packing.scaling == Scaling::range,
+                "the table contains NaN or other missing cells; the heom and gower metrics accept "
+                "them");
     }
 
     PackedTable(const PackedTable& source, IndexSpan rows)
@@ -168,11 +174,29 @@ private:
         return holes;
     }
 
-    void normalise(Range rows) {
-        using Panel = Eigen::Array<double, panel_rows, Eigen::Dynamic>;
-        Eigen::Map<Panel> panel(slots_of(rows.begin), panel_rows, slots_);
-        const Eigen::Array<double, panel_rows, 1> lengths = panel.square().rowwise().sum().sqrt();
-        panel.colwise() /= lengths;
+    /// The squared length of each row of the panel that holds `rows`.
+    [[nodiscard]] std::array<double, panel_rows> squared_lengths(Range rows, Index numbers) const {
+        std::array<double, panel_rows> squares{};
+        const double* panel = slots_of(rows.begin);
+        for (Index j = 0; j < numbers; ++j, panel += panel_rows) {
+            for (Index lane = 0; lane < panel_rows; ++lane)
+                squares[lane] += panel[lane] * panel[lane];
+        }
+        return squares;
+    }
+
+    void normalise(Range rows, Index numbers) {
+        auto factors = squared_lengths(rows, numbers);
+        for (double& factor : factors) factor = 1 / std::sqrt(factor);
+        double* panel = slots_of(rows.begin);
+        for (Index j = 0; j < numbers; ++j, panel += panel_rows) {
+            for (Index lane = 0; lane < panel_rows; ++lane) panel[lane] *= factors[lane];
+        }
+    }
+
+    void pack_norms(Range rows, Index numbers) {
+        std::ranges::copy(squared_lengths(rows, numbers),
+                          slots_of(rows.begin) + numbers * panel_rows);
     }
 
     void pack_codes(const Cells<std::int32_t>& codes, const Packing& packing, Range rows) {

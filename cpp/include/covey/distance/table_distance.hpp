@@ -73,8 +73,9 @@ private:
 /// The distances from the rows of `from` to the rows of `to`. The tables are copied.
 ///
 /// A `Metric` has a `name`, a `scaling`, the `power` to which it raises gaps, `add(sum, gap)` and
-/// `finish(sum)`. Unequal categories add their column's weight. A missing cell counts as the widest
-/// gap, unless `skips_missing`: then `finish` also gets the weight of the columns that counted.
+/// `finish(sum)`; with power 2, `add` must add the gap's square. Unequal categories add their
+/// column's weight. A missing cell counts as the widest gap, unless `skips_missing`: then `finish`
+/// also gets the weight of the columns that counted.
 template <class Metric>
 Dissimilarity::Owner table_distance(const Table& from, const Table& to, const Columns& columns,
                                     Run& run) {

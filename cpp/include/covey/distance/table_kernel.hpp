@@ -121,6 +121,27 @@ template <int Rows>
     });
 }
 
+/// Turns the sums from x.y into |x|^2 + |y|^2 - 2 x.y. Where that would lose three digits or more,
+/// the pair's differences are summed after all.
+template <class Metric, int Rows>
+[[gnu::always_inline]] inline void products_to_squares(Block<Rows>& block, const Packing& packing) {
+    const Index norms = packing.numbers() * width;
+    Doubles doubts{};
+    block.each([&](Doubles& sum, int r, Index lane) {
+        const Doubles lengths = block.rows[r][norms] + simd::load(block.panel + norms + lane);
+        sum = lengths - 2 * sum;
+        const auto sure = sum > 1e-3 * lengths;
+        sum = sure ? sum : simd::broadcast(-1.0);
+        doubts = simd::min(doubts, sum);
+    });
+    if (simd::sum(doubts) == 0) return;
+    Block<Rows> direct = block;
+    direct.each([](Doubles& sum, int, Index) { sum = Doubles{}; });
+    add_numbers<Metric>(direct, packing, {0, packing.numbers()}, false);
+    block.each(
+        [&](Doubles& sum, int r, Index lane) { sum = sum < 0 ? direct.sums[r][lane != 0] : sum; });
+}
+
 /// One step of the kernel: some of the numbers, and after the last of them all that remains.
 struct Step {
     const Packing& packing;
@@ -130,7 +151,7 @@ struct Step {
 };
 
 /// Continues the sums in `out`, whose rows are `stride` apart, and finishes them in the last step.
-template <class Metric, int Rows>
+template <class Metric, bool Products, int Rows>
 [[gnu::always_inline]] inline void advance(const Step& step, const double* const* rows, double* out,
                                            Index stride) {
     Block<Rows> block;
@@ -139,8 +160,14 @@ template <class Metric, int Rows>
     block.each([&](Doubles& sum, int r, Index lane) {
         sum = step.numbers.begin == 0 ? Doubles{} : simd::load(out + r * stride + lane);
     });
-    add_numbers<Metric>(block, step.packing, step.numbers, step.holes);
     const bool last = step.numbers.end == step.packing.numbers();
+    if constexpr (Products) {
+        block.sweep(step.numbers.begin, step.numbers.end,
+                    [](Doubles sum, Doubles a, Doubles b, Index) { return sum + a * b; });
+        if (last) products_to_squares<Metric>(block, step.packing);
+    } else {
+        add_numbers<Metric>(block, step.packing, step.numbers, step.holes);
+    }
     if (last) {
         if constexpr (Metric::scaling == Scaling::range)
             add_categories<Metric>(block, step.packing);
@@ -160,9 +187,13 @@ template <class Metric, int Rows>
 }
 
 /// The distances from `rows` to whole panels of `to`, starting at row `first`.
-template <class Metric>
+template <class Metric, bool Products = false>
 void fill_panels(const Packing& packing, bool holes, std::span<const double* const> rows,
                  const PackedTable& to, Range cols, double* out, Index stride) {
+    if constexpr (!Products && Metric::power == 2 && Metric::scaling != Scaling::range) {
+        if (packing.with_norms)
+            return fill_panels<Metric, true>(packing, holes, rows, to, cols, out, stride);
+    }
     // This many numbers of a panel stay in the first-level cache while the rows pass.
     constexpr Index depth = 1024 / width;
     const Index count = std::ssize(rows);
@@ -173,9 +204,10 @@ void fill_panels(const Packing& packing, bool holes, std::span<const double* con
                             std::min(step.numbers.end + depth, packing.numbers())};
             Index r = 0;
             for (; r + 4 <= count; r += 4) {
-                advance<Metric, 4>(step, &rows[r], out + r * stride, stride);
+                advance<Metric, Products, 4>(step, &rows[r], out + r * stride, stride);
             }
-            for (; r < count; ++r) advance<Metric, 1>(step, &rows[r], out + r * stride, stride);
+            for (; r < count; ++r)
+                advance<Metric, Products, 1>(step, &rows[r], out + r * stride, stride);
         } while (step.numbers.end < packing.numbers());
     }
 }

@@ -9,7 +9,10 @@ namespace covey {
 /// From the sums of squares. As in scikit-learn, clusters with no spread score 1.
 inline double calinski_harabasz(double between, double within, double rows, Index clusters) {
     const auto k = static_cast<double>(clusters);
-    return within == 0 ? 1 : between * (rows - k) / (within * (k - 1));
+    constexpr double squared_rounding = 1e-26;
+    return within <= squared_rounding * std::abs(between)
+               ? 1
+               : between * (rows - k) / (within * (k - 1));
 }
 
 template <class T>
@@ -26,14 +29,14 @@ double calinski_harabasz_score(const Points<T>& points, LabelSpan labels, Run& r
     double between = 0;
     for (Index c = 0; c < centroids.count(); ++c) {
         between += centroids.totals[c] *
-                   squared_distance_to(middle.data(), &centroids.means(c, 0), points.cols);
+                   squared_distance(middle.data(), &centroids.means(c, 0), points.cols);
     }
     return calinski_harabasz(between, std::reduce(squares.begin(), squares.end()),
                              effective_rows(points.weights, points.rows), centroids.count());
 }
 
 /// The groups' sum of squares from their pairwise distances, which needs no means.
-inline double sum_of_squares(const Dissimilarity& distances, const Groups& groups, Run& run) {
+inline double pairwise_squares(const Dissimilarity& distances, const Groups& groups, Run& run) {
     const auto sums = sums_within(*distances.select(groups.order, groups.order), groups, 2, run);
     double total = 0;
     for (Index g = 0; g < groups.count(); ++g) {
@@ -48,8 +51,8 @@ inline double sum_of_squares(const Dissimilarity& distances, const Groups& group
 inline double calinski_harabasz_score(const Dissimilarity& distances, LabelSpan labels,
                                       Weights weights, Run& run) {
     const Groups groups = scored_groups(distances, labels, weights);
-    const double within = sum_of_squares(distances, groups, run);
-    const double total = sum_of_squares(distances, Groups(Labels(labels.size()), weights), run);
+    const double within = pairwise_squares(distances, groups, run);
+    const double total = pairwise_squares(distances, Groups(Labels(labels.size()), weights), run);
     return calinski_harabasz(total - within, within, effective_rows(weights, distances.rows()),
                              groups.count());
 }

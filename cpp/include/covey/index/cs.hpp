@@ -30,12 +30,10 @@ inline std::vector<double> group_reaches(const Dissimilarity& sorted, const Grou
     std::vector<double> farthest(groups.rows());
     groups.parallel_parts(run, [&](Index group, Range part) {
         const auto note = [&](const Tile& tile) {
+            drop_self_distances(tile, groups);
             for (Index r = 0; r < tile.rows; ++r) {
                 const Index row = tile.first_row + r;
-                const Index own = row - tile.first_col;
-                if (own >= 0 && own < tile.cols && groups.weights[row] <= 1) tile.row(r)[own] = 0;
-                const Eigen::Map<const Eigen::ArrayXd> entries(tile.row(r), tile.cols);
-                farthest[row] = std::max(farthest[row], entries.maxCoeff());
+                farthest[row] = std::max(farthest[row], tile.values(r).maxCoeff());
             }
         };
         const Range members = groups.range(group);
@@ -74,7 +72,7 @@ inline std::vector<double> cluster_reaches(const Points<double>& points, LabelSp
         for (Index place = members.begin; place < members.end; ++place) {
             const Index i = groups.order[place];
             outermost_first[place] = {
-                squared_distance_to(points.row(i), &centroids.means(g, 0), points.cols), i};
+                squared_distance(points.row(i), &centroids.means(g, 0), points.cols), i};
         }
         std::sort(outermost_first.begin() + members.begin, outermost_first.begin() + members.end,
                   [](const auto& a, const auto& b) { return a.first > b.first; });
@@ -101,9 +99,9 @@ inline double cs_score(const Points<double>& points, LabelSpan labels, Run& run)
 inline double cs_score(const Dissimilarity& distances, LabelSpan labels, Weights weights,
                        IndexSpan medoids, Run& run) {
     const Groups groups = scored_groups(distances, labels, weights);
-    const Indices centres = medoid_spreads(distances, labels, groups, medoids, 1, run).medoids;
+    const MedoidSpreads found = medoid_spreads(distances, labels, groups, medoids, 1, run);
     return cs_index(group_reaches(*distances.select(groups.order, groups.order), groups, {}, run),
-                    [&](Index a, Index b) { return distances.at(centres[a], centres[b]); });
+                    found.separation(distances, run));
 }
 
 }  // namespace covey

@@ -50,11 +50,7 @@ inline double davies_bouldin_score(const Dissimilarity& distances, LabelSpan lab
     require(power == 1 || power == 2, "the power must be 1 or 2");
     const Groups groups = scored_groups(distances, labels, weights);
     const MedoidSpreads found = medoid_spreads(distances, labels, groups, medoids, power, run);
-    const auto separation = [&](Index a, Index b) {
-        if (b == 0) run.stopped();
-        return distances.at(found.medoids[a], found.medoids[b]);
-    };
-    return davies_bouldin(found.spreads, separation, 0);
+    return davies_bouldin(found.spreads, found.separation(distances, run), 0);
 }
 
 }  // namespace covey

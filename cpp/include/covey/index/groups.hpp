@@ -93,6 +93,14 @@ struct Groups {
     }
 };
 
+/// A row's distance to itself is no pair of rows, unless its weight makes it several.
+inline void drop_self_distances(const Tile& tile, const Groups& groups) {
+    const Index end = std::min(tile.first_row + tile.rows, tile.first_col + tile.cols);
+    for (Index i = std::max(tile.first_row, tile.first_col); i < end; ++i) {
+        if (groups.weights[i] <= 1) tile.row(i - tile.first_row)[i - tile.first_col] = 0;
+    }
+}
+
 /// The groups of a partition that an internal index can score.
 inline Groups scored_groups(const Dissimilarity& distances, LabelSpan labels, Weights weights) {
     require_square(distances);

@@ -19,7 +19,7 @@ inline std::vector<double> sums_within(const Dissimilarity& sorted, const Groups
                 if (own >= 0 && own < tile.cols) {
                     tile.row(r)[own] *= std::pow(share_of_copies(weights[own]), 1.0 / power);
                 }
-                const Values row(tile.row(r), tile.cols);
+                const Values row = tile.values(r);
                 sums[tile.first_row + r] +=
                     power == 2 ? (weights * row.square()).sum() : (weights * row).sum();
             }
@@ -48,6 +48,13 @@ struct MedoidSpreads {
     Indices medoids;
     /// The power mean of the distances from the members, the medoid included, to the medoid.
     std::vector<double> spreads;
+
+    [[nodiscard]] auto separation(const Dissimilarity& distances, Run& run) const {
+        return [&](Index a, Index b) {
+            if (b == 0) run.stopped();
+            return distances.at(medoids[a], medoids[b]);
+        };
+    }
 };
 
 /// `centres` lists a row of each cluster, in any order; if it is empty, the medoids are found.

@@ -1,4 +1,4 @@
-// The straight-line distance, from differences, so that an offset costs no precision.
+// The straight-line distance. An offset in the data costs no precision.
 #pragma once
 
 #include <covey/distance/table_distance.hpp>

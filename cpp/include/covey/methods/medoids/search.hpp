@@ -1,0 +1,140 @@
+// The search for a known k: swarms from several starts, each ended by the swap search.
+#pragma once
+
+#include <covey/index/cluster_error.hpp>
+#include <covey/methods/medoids/algorithms.hpp>
+#include <covey/methods/medoids/refine.hpp>
+
+namespace covey::medoids {
+
+struct Plan {
+    const Algorithm& algorithm;
+    SwarmSettings swarm;
+    /// 0 leaves their number to `run_starts`.
+    Index starts;
+    Index sample_size;
+    bool polish;
+};
+
+struct Found {
+    Indices medoids;
+    double value = 0;
+    std::vector<double> history = {};
+};
+
+inline Found fly_and_polish(const Problem& problem, const Plan& plan, Random& random, Run& run) {
+    SwarmSettings settings = plan.swarm;
+    settings.clusters = std::min(settings.clusters, problem.rows());
+    Swarm swarm(problem, settings, random, run);
+    plan.algorithm.fly(swarm);
+    Found found{swarm.best().solution->medoids, swarm.best().value, swarm.history()};
+    if (plan.polish) {
+        Solution solution = *swarm.best().solution;
+        polish(problem, solution, run);
+        found.medoids = solution.medoids;
+        found.history.push_back(found.value = deviation(problem, solution));
+    }
+    return found;
+}
+
+/// Whether two sets of medoids put all but a hundredth of the weight in the same clusters.
+inline bool agree(const Problem& problem, const Found& a, const Found& b, Run& run) {
+    const Labels first = nearest_medoids(problem.distances, a.medoids, run).labels;
+    const Labels second = nearest_medoids(problem.distances, b.medoids, run).labels;
+    // Each medoid must have its counterpart too, or a small group could go unnoticed.
+    Mask matched(b.medoids.size());
+    for (const Index row : a.medoids) matched[second[row]] = 1;
+    return std::ranges::min(matched) == 1 && cluster_error(first, second, problem.weights) < 0.01;
+}
+
+/// The results of `start(random)`, which run in parallel. Unless the plan fixes their number, there
+/// are two if those agree, and otherwise eight.
+inline std::vector<Found> run_starts(const Problem& problem, const Plan& plan, const Random& random,
+                                     Run& run, FunctionRef<Found(Random&)> start) {
+    const Index most = plan.starts > 0 ? plan.starts : 8;
+    std::vector<Found> results;
+    const auto extend_to = [&](Index count) {
+        const Index first = std::ssize(results);
+        results.resize(count);
+        run.parallel_for(count - first, [&](Index task, int) {
+            const Index s = first + task;
+            if (s > 0 && run.stopped()) return;
+            Random own = random.stream(s);
+            results[s] = start(own);
+            run.report(0.7 * static_cast<double>(s + 1) / static_cast<double>(most));
+        });
+        std::erase_if(results, [](const Found& found) { return found.medoids.empty(); });
+    };
+    extend_to(plan.starts > 0 ? plan.starts : 2);
+    if (plan.starts == 0 && !run.stopped() && !agree(problem, results[0], results[1], run))
+        extend_to(most);
+    return results;
+}
+
+inline Found take_best(std::vector<Found>& results, const Fitness& fitness) {
+    const auto better = [&](double a, double b) { return fitness.better(a, b); };
+    const auto best = std::ranges::min_element(results, better, &Found::value);
+    Found found = std::move(*best);
+    results.erase(best);
+    return found;
+}
+
+/// `hint` holds medoids that are worth polishing too, or none.
+inline Found search_all_rows(const Problem& whole, const Plan& plan, const Indices& hint,
+                             const Random& random, Run& run) {
+    auto results = run_starts(whole, plan, random, run,
+                              [&](Random& own) { return fly_and_polish(whole, plan, own, run); });
+    if (plan.polish && !hint.empty()) {
+        Solution solution = solution_of(whole, hint, run);
+        polish(whole, solution, run);
+        results.push_back({solution.medoids, deviation(whole, solution)});
+    }
+    return take_best(results, plan.swarm.fitness);
+}
+
+/// Each start has a sample of its own, and is judged on all rows.
+inline Found search_samples(const Problem& whole, const Plan& plan, const Indices& hint,
+                            Random random, Run& run) {
+    const Fitness& fitness = plan.swarm.fitness;
+    const auto judge = [&](const Indices& medoids) {
+        const double value = fitness.value(whole, solution_of(whole, medoids, run), run);
+        return Found{medoids, value, {value}};
+    };
+    const Sampler sampler(
+        whole, solution_of(whole, random_medoids(whole, plan.swarm.clusters, random), run));
+    auto results = run_starts(whole, plan, random, run, [&](Random& own) {
+        const Subproblem part(whole.distances, sampler.draw(plan.sample_size, own), run);
+        return Found{part.sample().rows_at(fly_and_polish(part.problem(), plan, own, run).medoids)};
+    });
+    if (!hint.empty()) results.push_back({hint});
+    for (std::size_t s = 0; s < results.size(); ++s) {
+        results[s] = judge(results[s].medoids);
+        if (run.stopped()) results.resize(s + 1);
+    }
+    if (!plan.polish) return take_best(results, fitness);
+
+    // A sample's noise can hide which start is best, so the best quarter are refined.
+    std::vector<Found> refined;
+    const std::size_t count = (results.size() + 3) / 4;
+    while (refined.size() < count && (refined.empty() || !run.stopped())) {
+        Found found = take_best(results, fitness);
+        Solution solution = solution_of(whole, found.medoids, run);
+        refine(whole, solution, found.history, random, run);
+        refined.push_back({solution.medoids, found.history.back(), found.history});
+        run.report(0.7 + 0.3 * static_cast<double>(refined.size()) / static_cast<double>(count));
+    }
+    return take_best(refined, fitness);
+}
+
+inline Found search(const Problem& problem, const Plan& plan, const Indices& hint,
+                    const Random& random, Run& run) {
+    const bool sampled = problem.rows() > plan.sample_size;
+    // Samples of a table that is hardly larger share most of their distances.
+    const Index cost = problem.distances.cost();
+    const Stored stored(problem.distances, cost > (sampled ? 64 : 1), run);
+    const Problem whole{stored.distances(), problem.weights};
+    return sampled ? search_samples(whole, plan, hint, random, run)
+                   : search_all_rows(whole, plan, hint, random, run);
+}
+
+}  // namespace covey::medoids

@@ -1,0 +1,252 @@
+"""Medoid swarms for mixed and incomplete tables."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from covey._checks import check_choice, check_clusters, check_count, check_memory, check_weights
+from covey._dissimilarity import (
+    Measure,
+    check_distances,
+    check_metric,
+    check_square,
+    distance_matrix,
+    encode_for,
+    take_rows,
+)
+from covey._native import core
+from covey.estimators.base import Clusterer
+from covey.metrics.partition import warn_if_long
+from covey.tables import Encoded, as_frame, as_table, encode
+
+BYTES_PER_ROW_OF_SOLUTION = 20
+
+
+class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
+    """Clusters of numbers, categories and missing cells, with real rows as their centres.
+
+    Swarms search for k rows and a swap search finishes their work. No n x n matrix of a large
+    table is made. After Villuendas-Rey, Barroso-Cubas, Camacho-Nieto and Yáñez-Márquez (2021).
+
+    Parameters
+    ----------
+    n_clusters : int or "auto", default="auto"
+        "auto" takes the k with the highest silhouette.
+    algorithm : "bee", "firefly" or "bat", default="bee"
+    metric : "heom", "gower", "euclidean", "manhattan", "cosine" or "precomputed", default="heom"
+        The first two take categories and missing cells, and scale each number by its range.
+    fitness : "deviation", "dunn", "davies_bouldin" or "silhouette", default="deviation"
+        What the swarms optimise; "deviation" is the sum of the distances to the medoids.
+    max_clusters : int, default=100
+        The bound of ``n_clusters="auto"``.
+    categorical, numeric, ignore : column names, positions or a mask, optional
+        The columns to read as categories, to read as numbers, and to leave out.
+    feature_weights : dict by column, or array of shape (n_features,), optional
+    population, max_iter : int, default=5
+        The individuals and iterations of a swarm.
+    n_init : int or "auto", default="auto"
+        Independent swarms, of which the best wins. "auto" is two if they agree, else eight.
+    polish : bool, default=True
+        End with the swap search. It applies to the deviation only.
+    sample_size : int, "auto" or None, default="auto"
+        A larger table is searched on samples of this size and finished on all rows.
+    random_state : int, RandomState or None, default=None
+    n_threads : int or None, default=None
+        None takes OpenMP's limit, which threadpoolctl sets. It never changes the result.
+    max_time : float or None, default=None
+        Seconds after which the best result so far is returned.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+    n_clusters_ : int
+    medoid_indices_ : ndarray of shape (n_clusters_,)
+        The medoids' positions in X.
+    medoids_ : DataFrame of shape (n_clusters_, n_features), or None if precomputed
+        Those rows as they were given.
+    cluster_centers_ : ndarray of shape (n_clusters_, n_features), or None if precomputed
+        The same as an array.
+    inertia_ : float
+        The weighted sum of all rows' distances to their medoids.
+    objective_ : float
+        The fitness, on all rows.
+    history_ : ndarray
+        The winning start's best fitness after each iteration on all rows.
+    n_iter_ : int
+    outliers_ : ndarray of shape (n_samples,), bool
+        Rows that are far from their medoid. They keep a label.
+    k_scores_ : dict
+        The silhouette of each k that was tried; empty if k was given.
+    schema_ : covey.tables.Schema, or None if precomputed
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        algorithm: str = "bee",
+        metric: str = "heom",
+        fitness: str = "deviation",
+        max_clusters: int = 100,
+        categorical: Any = None,
+        numeric: Any = None,
+        ignore: Any = None,
+        feature_weights: Any = None,
+        population: int = 5,
+        max_iter: int = 5,
+        n_init: int | str = "auto",
+        polish: bool = True,
+        sample_size: int | str | None = "auto",
+        random_state: Any = None,
+        n_threads: int | None = None,
+        max_time: float | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.algorithm = algorithm
+        self.metric = metric
+        self.fitness = fitness
+        self.max_clusters = max_clusters
+        self.categorical = categorical
+        self.numeric = numeric
+        self.ignore = ignore
+        self.feature_weights = feature_weights
+        self.population = population
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.polish = polish
+        self.sample_size = sample_size
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.max_time = max_time
+        self.verbose = verbose
+
+    @classmethod
+    def paper(cls, n_clusters: int, algorithm: str = "bee", **parameters: Any) -> Self:
+        """Return CABC, CFA or CNBA as published: one swarm on all rows, under the Dunn index."""
+        published = {
+            "fitness": "dunn",
+            "population": 10,
+            "max_iter": 50,
+            "n_init": 1,
+            "polish": False,
+            "sample_size": None,
+        }
+        return cls(n_clusters, algorithm=algorithm, **(published | parameters))
+
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of a table, or of a square matrix of distances."""
+        metric = check_metric(self.metric)
+        table = check_square(X) if metric == "precomputed" else as_table(X)
+        weights = check_weights(sample_weight, len(table))
+        settings = self._settings(*table.shape)
+        names = getattr(table, "columns", ())
+        # Columns may have names of several types here, which scikit-learn would refuse.
+        named = all(isinstance(name, str) for name in names)
+        validate_data(self, table if named else np.empty((0, len(names))), skip_check_array=True)
+        with self._fit_control() as control:
+            if metric == "precomputed":
+                self.schema_ = None
+                distances = core.precomputed(table)
+            else:
+                rows = self._learn_columns(metric, table, weights)
+                distances = self._measure.between(rows, None, control)
+            result = core.swarm_medoids(distances, **settings, weights=weights, control=control)
+
+        self.medoid_indices_, self.labels_ = result["medoids"], result["labels"]
+        self.n_clusters_ = self._n_features_out = len(self.medoid_indices_)
+        self.inertia_, self.objective_ = result["deviation"], result["objective"]
+        self.history_, self.n_iter_ = result["history"], len(result["history"])
+        self.outliers_, self.k_scores_ = result["outliers"], result["k_scores"]
+        self.medoids_ = self.cluster_centers_ = None
+        if metric != "precomputed":
+            self._medoid_cells = list(take_rows(rows, self.medoid_indices_))
+            self.medoids_ = as_frame(table).iloc[self.medoid_indices_].copy()
+            self.cluster_centers_ = self.medoids_.to_numpy()
+        self._warn_if_fewer(settings["clusters"])
+        if not settings["clusters"]:
+            self._warn_if_at_bound(settings["max_clusters"])
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.int32]:
+        """Return each row's nearest medoid. Precomputed X holds distances to the fitted rows."""
+        return self._nearest(X)[0]
+
+    def score(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
+        """Return minus the weighted sum of the rows' distances to their nearest medoids."""
+        near = self._nearest(X)[1]
+        weights = check_weights(sample_weight, len(near))
+        return -float(near.sum() if weights is None else near @ weights)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Return each row's distances to the medoids, shape (n_samples, n_clusters_)."""
+        with self._predict_control() as control:
+            distances, n_rows = self._from_medoids(X, control)
+            return distance_matrix(distances, (self.n_clusters_, n_rows), np.float64, control).T
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        mixed = isinstance(self.metric, str) and core.metric_takes_mixed.get(self.metric, False)
+        tags.input_tags.allow_nan = mixed
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags
+
+    def _settings(self, n_rows: int, n_columns: int) -> dict[str, Any]:
+        sample_size = n_rows
+        if self.sample_size is not None:
+            sample_size = _count_or_auto(self.sample_size, "sample_size", 2)
+        settings: dict[str, Any] = {
+            "clusters": check_clusters(self.n_clusters, n_rows, allow_auto=True),
+            "max_clusters": check_count(self.max_clusters, "max_clusters", 2),
+            "algorithm": check_choice(self.algorithm, "algorithm", core.swarm_algorithms),
+            "fitness": check_choice(self.fitness, "fitness", core.swarm_fitnesses),
+            "population": check_count(self.population, "population"),
+            "iterations": check_count(self.max_iter, "max_iter", 0),
+            "starts": _count_or_auto(self.n_init, "n_init", 1),
+            "polish": bool(self.polish),
+            "sample_size": sample_size,
+            "seed": self._seed(),
+        }
+        searched = min(n_rows, sample_size or 1024)
+        kept = settings["population"] * searched + 4 * settings["starts"]
+        check_memory(kept * BYTES_PER_ROW_OF_SOLUTION, f"A population of {self.population:,}")
+        if self.fitness == "silhouette":
+            moves = 2 * settings["population"] * settings["iterations"]
+            pairs = (settings["starts"] or 8) * (moves * searched**2 + n_rows**2) / 2
+            warn_if_long("The silhouette", pairs, n_columns, "Choose another fitness", 3)
+        return settings
+
+    def _learn_columns(self, metric: str, table: Any, weights: Any) -> Encoded:
+        # A row of weight zero must not stretch a range.
+        counted = table if weights is None or weights.all() else table[weights > 0]
+        kinds = {"categorical": self.categorical, "numeric": self.numeric, "ignore": self.ignore}
+        schema, rows = encode_for(metric, counted, **kinds)
+        self.schema_, self._measure = schema, Measure.of(metric, schema, self.feature_weights)
+        return rows if counted is table else encode(table, schema)
+
+    def _nearest(self, X: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        with self._predict_control() as control:
+            return core.nearest_medoids(self._from_medoids(X, control)[0], control)
+
+    def _from_medoids(self, X: Any, control: Any) -> tuple[Any, int]:
+        check_is_fitted(self, "labels_")
+        if self.schema_ is None:
+            matrix = validate_data(self, check_distances(X), reset=False, skip_check_array=True)
+            chosen = np.ascontiguousarray(matrix[:, self.medoid_indices_].T)
+            return core.precomputed(chosen), len(matrix)
+        rows = encode(X, self.schema_, type(self).__name__)
+        return self._measure.between(Encoded(*self._medoid_cells), rows, control), len(rows.codes)
+
+
+def _count_or_auto(value: Any, name: str, minimum: int) -> int:
+    """Return the count as the core takes it: 0 stands for "auto"."""
+    if isinstance(value, str):
+        check_choice(value, name, ["auto"])
+        return 0
+    return check_count(value, name, minimum)

@@ -1,0 +1,35 @@
+"""Validity indices and distances, for numeric and mixed tables, in memory linear in the rows."""
+
+from covey.metrics.distances import gower_distances, heom_distances, pairwise_distances
+from covey.metrics.external import (
+    adjusted_rand_score,
+    cluster_error,
+    f_measure,
+    normalized_mutual_info_score,
+)
+from covey.metrics.internal import (
+    calinski_harabasz_score,
+    cs_score,
+    davies_bouldin_score,
+    dunn_score,
+    silhouette_samples,
+    silhouette_score,
+)
+from covey.metrics.partition import LongRunWarning
+
+__all__ = [
+    "LongRunWarning",
+    "adjusted_rand_score",
+    "calinski_harabasz_score",
+    "cluster_error",
+    "cs_score",
+    "davies_bouldin_score",
+    "dunn_score",
+    "f_measure",
+    "gower_distances",
+    "heom_distances",
+    "normalized_mutual_info_score",
+    "pairwise_distances",
+    "silhouette_samples",
+    "silhouette_score",
+]
