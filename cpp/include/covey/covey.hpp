@@ -11,5 +11,6 @@
 #include <covey/index/mutual_info.hpp>
 #include <covey/index/silhouette.hpp>
 #include <covey/kmeans/kmeans.hpp>
+#include <covey/methods/ensemble/ensemble.hpp>
 #include <covey/methods/swarm_medoids.hpp>
 #include <covey/methods/tabu.hpp>
