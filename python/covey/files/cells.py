@@ -10,6 +10,13 @@ from numpy.typing import NDArray
 TEXT = pa.large_string()
 
 
+def all_text(cells: pa.Array) -> bytes:
+    """Return the text of all cells, which Arrow stores end to end."""
+    _, offsets, data = cells.buffers()
+    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
+    return bytes(memoryview(data or b"")[start:stop])
+
+
 class UnclearTableError(ValueError):
     """A file can be read in more than one way; the message names the flag that settles it."""
 

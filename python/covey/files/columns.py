@@ -11,16 +11,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from covey._words import count, shorten
-from covey.files.cells import TEXT, Cells, ReadOptions, UnclearTableError
+from covey.files.cells import TEXT, Cells, ReadOptions, UnclearTableError, all_text
 from covey.files.dates import parse_dates
 from covey.files.numbers import (
     MISSING,
     NO_NUMBER,
-    cast_plain,
     find_code,
     find_decimal_mark,
     matches,
     parse_numbers,
+    try_cast,
 )
 
 STRAY_SHARE = 0.05  # fewer words than this among numbers are slips, not categories
@@ -84,14 +84,14 @@ class Converter:
         """Convert a column; `kind` is None, a kind that it had before, or "forced" to numbers."""
         if kind in (None, "number", "forced"):
             present = _without_holes(cells)
-            plain = cast_plain(present)
-            if plain is not None and pa.types.is_integer(plain.type):
-                if kind is not None or not find_code(present):
-                    return Column(plain)
-            elif plain is not None and self.point_is_decimal:
-                whole = not np.nansum(np.modf(_numpy(plain))[0] ** 2)
-                if kind is not None or not whole or not find_code(present):
-                    return Column(plain)
+            if (floats := try_cast(present, pa.float64())) is not None:
+                values = _numpy(floats)
+                whole = np.array_equal(np.trunc(values), values, equal_nan=True)
+                if not (whole and kind is None and find_code(present)):
+                    if whole and (integers := try_cast(present, pa.int64())) is not None:
+                        return Column(integers)
+                    if self.point_is_decimal:
+                        return Column(floats)
         return _Words(self, name, cells).convert(kind, known)
 
 
@@ -211,6 +211,9 @@ class _Words:
         """Give all spellings of a category the known one, or else the commonest."""
         notes = [f"Column {self.name!r} {reason}; --numeric overrides that."] if reason else []
         words = pa.concat_arrays([pa.array(known, TEXT), self.words])
+        text = all_text(words)
+        if text.isascii() and text.isupper() and not any(mark in text for mark in b" .\t\r\n"):
+            return Column(self.words.take(self.codes), notes, faithful=False)  # such as identifiers
         counts = np.concatenate([np.full(len(known), len(self.codes) + 1), self.counts])
         keys = _tidy(words)
         if not self.file.options.keep_case:

@@ -128,7 +128,9 @@ def read_delimited(data: bytes, options: ReadOptions) -> Cells:
     delimiter = options.delimiter
     if declared := re.match(rb'"?sep=([\t;|,])"?(?=[\r\n])', data):  # Excel's own hint
         data, delimiter = data[declared.end() :], delimiter or declared[1].decode()
-    head_rows = HEAD_ROWS + (options.header_row or 0)
+    # Very wide rows are slow to judge, and few are needed.
+    head_rows = min(HEAD_ROWS, 20 + data.count(b"\n", 0, 1 << 18)) if b"\n" in data else HEAD_ROWS
+    head_rows += options.header_row or 0
     if delimiter is None:
         delimiter = _find_delimiter(
             list(islice(_lines(data), head_rows))[max((options.header_row or 0) - 1, 0) :]

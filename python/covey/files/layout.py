@@ -26,7 +26,7 @@ class Layout:
 
 
 def filled(row: Sequence[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return len(row) - list(map(str.strip, row)).count("")
 
 
 def fits_numbers(cell: str) -> bool:

@@ -65,6 +65,7 @@ def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
 
 def find_code(cells: pa.Array) -> str | None:
     """Return a cell, such as 007, that shows a column of digits to hold codes."""
+    cells = cells.filter(pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 8)))
     found = matches(cells, _CODE)
     return cells[found.argmax()].as_py() if found.any() else None
 
@@ -76,18 +77,14 @@ def find_decimal_mark(cells: pa.Array) -> str | None:
     return None if needs_point == needs_comma else "." if needs_point else ","
 
 
-def cast_plain(cells: pa.Array) -> pa.Array | None:
+def try_cast(cells: pa.Array, kind: pa.DataType) -> pa.Array | None:
     """Convert a column in which every cell is a hole or a number as programs write it."""
     try:
-        cells[:64].cast(pa.float64())  # a failing cast is slow on a long column
-        floats = cells.cast(pa.float64())
+        if len(cells) > 1000:
+            cells[:64].cast(kind)  # a failing cast is slow on a long column
+        return cells.cast(kind)
     except pa.ArrowInvalid:
         return None
-    try:
-        cells[:64].cast(pa.int64())
-        return cells.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return floats
 
 
 def _strip_unit(cells: pa.Array) -> tuple[pa.Array, str]:

@@ -138,13 +138,15 @@ def _plain_type(column: pa.Array) -> pa.Array:
     return pa.array([None if value is None else str(value) for value in column.to_pylist()], TEXT)
 
 
-def _to_pandas(values: pa.Array, categorical: bool) -> pd.Series:
-    if pa.types.is_boolean(values.type) and values.null_count:
-        return values.to_pandas().astype("boolean")
-    series = (
-        values.cast(pa.timestamp("us")) if pa.types.is_date(values.type) else values
-    ).to_pandas()
-    return series.astype("category") if categorical else series.copy(deep=values.type != TEXT)
+def _to_frame(columns: dict[str, pa.Array], categorical: Collection[str]) -> pd.DataFrame:
+    dated = {n: c.cast(pa.timestamp("us")) for n, c in columns.items() if pa.types.is_date(c.type)}
+    table = pa.table(columns | dated).to_pandas()
+    for name, column in columns.items():
+        if name in categorical:
+            table[name] = table[name].astype("category")
+        elif column.null_count and column.type == pa.bool_():
+            table[name] = table[name].astype("boolean")
+    return table
 
 
 def read_source(
@@ -189,10 +191,10 @@ def read_source(
                 raise
             return Column(column)
 
-    with ThreadPoolExecutor(pa.cpu_count() if len(cells.rows) > 10_000 else 1) as pool:
-        columns = dict(zip(names, pool.map(convert, names, cells.columns), strict=True))
-    series = {name: _to_pandas(columns[name].values, name in categorical) for name in names}
-    table = pd.DataFrame(series, index=pd.RangeIndex(len(cells.rows)), copy=False)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        apply = pool.map if len(cells.rows) > 10_000 else map
+        columns = dict(zip(names, apply(convert, names, cells.columns), strict=True))
+    table = _to_frame({name: column.values for name, column in columns.items()}, categorical)
     typed = [
         c.values if c.faithful else raw
         for c, raw in zip(columns.values(), cells.columns, strict=True)

@@ -7,12 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from covey.files.atomic import replacing
-from covey.files.cells import TEXT
+from covey.files.cells import TEXT, all_text
 from covey.files.read import Source, free_name
 
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -32,17 +31,14 @@ def _join(*parts: Any, separator: str = "") -> pa.Array:
     return pc.binary_join_element_wise(*texts)
 
 
-def _bytes(cells: pa.Array) -> memoryview:
-    """Return the text of all cells, which Arrow stores end to end."""
-    _, offsets, data = cells.buffers()
-    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
-    return memoryview(data or b"")[start:stop]
-
-
 def _csv_cells(column: pa.Array) -> pa.Array:
     """Quote only the cells that need it, where Arrow's writer would quote every one."""
-    cells = column.cast(TEXT).fill_null("")
-    text = bytes(_bytes(cells))
+    cells = column if column.type == TEXT else column.cast(TEXT)
+    cells = cells.fill_null("") if cells.null_count else cells
+    text = all_text(cells)
+    only_digits = not text.translate(None, b"0123456789.-")
+    if only_digits and text.count(b"-") == pc.starts_with(cells, "-").true_count:
+        return cells
     if any(sign in text for sign in b"=@+-"):
         risky = pc.match_substring_regex(cells, _FORMULA)
         if risky.true_count:
@@ -65,7 +61,7 @@ def print_csv(file: IO[bytes], names: Sequence[str], columns: Sequence[pa.Array]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         file.write((",".join(_csv_cells(pa.array(names, TEXT)).to_pylist()) + "\n").encode())
         for batch in pool.map(lines, range(0, len(columns[0]), step)):
-            file.write(_bytes(batch))
+            file.write(all_text(batch))
 
 
 def _write_csv(path: Path, names: Sequence[str], columns: Sequence[pa.Array]) -> None:

@@ -50,7 +50,8 @@ def measure_clarity(
     silhouettes = silhouette_samples(distances, labels, metric="precomputed")
 
     # Copies of a row would vouch for each other, so each counts as one neighbour.
-    distinct = np.unique(np.column_stack([labels, points]), axis=0, return_index=True)[1]
+    digests = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
+    distinct = np.unique(digests + 1j * labels, return_index=True)[1]
     own, distances = labels[:, None] == labels[distinct], distances[:, distinct]
     nearest_stranger = np.where(own, np.inf, distances).min(axis=1)
     nearer = (distances < nearest_stranger[:, None] * (1 - 1e-9)).sum(axis=1)

@@ -104,24 +104,18 @@ def _row_table(findings: Findings, rows: Rows, mark_odd: bool = False) -> dict[s
 
 def _treatments(findings: Findings) -> list[tuple[Any, str, str, float | None]]:
     profiles, model = findings.profiles, findings.model
-    importance = dict(zip(findings.used, profiles.importance(), strict=True))
-    number_treatment = "rescaled" if np.size(getattr(model, "_factor", ())) else "used as given"
-    if getattr(model, "metric", None) in ("heom", "gower"):
-        number_treatment = "divided by its range"
-    described = {}
-    for column in profiles.columns:
-        if isinstance(column, CategoryProfile):
-            described[column.name] = ("categorical", "compared as same or different")
-        else:
-            scaled = getattr(model, "metric", None) in ("heom", "gower")
-            described[column.name] = (
-                column.unit,
-                "divided by its range" if scaled else "used as given",
-            )
+    scaled = getattr(model, "scale", False) or getattr(model, "metric", None) in ("heom", "gower")
+    described = {
+        column.name: (column.unit, "divided by its range" if scaled else "used as given")
+        if isinstance(column, NumberProfile)
+        else ("categorical", "compared as same or different")
+        for column in profiles.columns
+    }
     if hasattr(model, "columns_"):
-        described = dict(
-            zip(model.columns_.index, model.columns_[["kind", "treatment"]].values, strict=True)
-        )
+        described |= {
+            name: rest for name, *rest in model.columns_[["kind", "treatment"]].itertuples()
+        }
+    importance = dict(zip(findings.used, profiles.importance(), strict=True))
     names = findings.table.columns[:MAX_LISTED_COLUMNS]
     return [(name, *described.get(name, ("", "left out")), importance.get(name)) for name in names]
 
