@@ -211,6 +211,13 @@ def test_parquet_keeps_its_types(tmp_path):
     pd.testing.assert_frame_equal(covey.read_table(tmp_path / "t.parquet"), frame)
 
 
+def test_parquet_with_damaged_text_is_refused(tmp_path):
+    EXPECTED.to_parquet(path := tmp_path / "t.parquet", compression=None)
+    path.write_bytes(path.read_bytes().replace(b"Paris", b"P\xffris"))
+    with pytest.raises(ValueError, match="not a readable"):
+        covey.read_table(path)
+
+
 def test_npy(tmp_path):
     rows = np.arange(6, dtype=">f4").reshape(3, 2)
     np.save(tmp_path / "t.npy", rows)

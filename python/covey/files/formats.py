@@ -79,10 +79,12 @@ def read_parquet(data: bytes, options: ReadOptions) -> Cells:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         check_memory(16 * file.metadata.num_rows * file.metadata.num_columns, "Reading the file")
         table = file.read()
-    except (pa.ArrowException, OSError) as error:
+        table.validate(full=True)
+        names = table.column_names
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ValueError(f"This is not a readable Parquet file: {error}") from None
     # pandas stores an unnamed index under such a name.
-    kept = [i for i, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
+    kept = [i for i, name in enumerate(names) if not name.startswith("__index_level_")]
     table = table.select(kept).unify_dictionaries()
     return _typed(table.column_names, [column.combine_chunks() for column in table.columns])
 

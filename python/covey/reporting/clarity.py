@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import euclidean_distances, silhouette_samples
+
+from covey.metrics import pairwise_distances, silhouette_samples
 
 NEIGHBOURS = 10
 
@@ -46,7 +47,7 @@ def measure_clarity(
     sizes = np.bincount(labels, minlength=k)
     if not 1 < np.count_nonzero(sizes) < len(labels):
         return np.full((k, 2), np.nan)
-    distances = euclidean_distances(points)
+    distances = pairwise_distances(points)
     silhouettes = silhouette_samples(distances, labels, metric="precomputed")
 
     # Copies of a row would vouch for each other, so each counts as one neighbour.
