@@ -13,4 +13,5 @@
 #include <covey/kmeans/kmeans.hpp>
 #include <covey/methods/ensemble/ensemble.hpp>
 #include <covey/methods/swarm_medoids.hpp>
+#include <covey/methods/symbiotic.hpp>
 #include <covey/methods/tabu.hpp>

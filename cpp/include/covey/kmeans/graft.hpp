@@ -60,4 +60,28 @@ inline void graft(Matrix<double>& centers, const Matrix<double>& donor, Random& 
     for (const Index j : region) centers.row(j) = donor.row(partner[j]);
 }
 
+/// The centres of `donor` within a random ball, and `centers` outside it. Their number may differ.
+inline Matrix<double> exchange_region(const Matrix<double>& centers, const Matrix<double>& donor,
+                                      Random& random) {
+    const double* pivot = &centers(random.below(centers.rows()), 0);
+    const auto distance = [&](const Matrix<double>& among, Index j) {
+        return squared_distance(&among(j, 0), pivot, among.cols());
+    };
+    // Between two centres, so that one which both parents have falls on the same side for both.
+    const std::vector<Index> order = nearest_first(centers, pivot);
+    const Index last = random.below(std::max<Index>(1, centers.rows() - 1));
+    const double radius = (distance(centers, order[last]) +
+                           distance(centers, order[std::min(last + 1, centers.rows() - 1)])) /
+                          2;
+    Matrix<double> child(centers.rows() + donor.rows(), centers.cols());
+    Index count = 0;
+    for (Index j = 0; j < centers.rows(); ++j) {
+        if (distance(centers, j) > radius) child.row(count++) = centers.row(j);
+    }
+    for (Index j = 0; j < donor.rows(); ++j) {
+        if (distance(donor, j) <= radius) child.row(count++) = donor.row(j);
+    }
+    return child.topRows(count);
+}
+
 }  // namespace covey

@@ -184,23 +184,41 @@ inline Index rows_per_search(Index cols, Index centers) {
     return rows_per_task(cols * (centers + 32) / 64);
 }
 
+/// Labels the same rows for one set of centres after another.
+template <class T>
+class Labeller {
+public:
+    Labeller(const PreparedPoints<T>& prepared, Run& run)
+        : prepared_(&prepared), run_(&run), finders_(run.threads(), NearestFinder<T>(prepared)) {}
+
+    void label(const Matrix<double>& centers, Labels& labels) {
+        const Points<T>& points = prepared_->points;
+        labels.resize(points.rows);
+        prepared_->prepare(panel_, centers);
+        const auto search = [&](Index begin, Index end, int worker) {
+            auto& finder = finders_[worker];
+            finder.ids.resize(end - begin);
+            std::iota(finder.ids.begin(), finder.ids.end(), static_cast<Label>(begin));
+            finder.for_each(finder.ids, centers, panel_,
+                            [&](Label i, Label label, float, float) { labels[i] = label; });
+        };
+        run_->for_blocks(points.rows, rows_per_search(points.cols, centers.rows()), search);
+    }
+
+private:
+    const PreparedPoints<T>* prepared_;
+    Run* run_;
+    CenterPanel panel_;
+    std::vector<NearestFinder<T>> finders_;
+};
+
 template <class T>
 Labels nearest_centers(const Points<T>& points, const Matrix<double>& centers, Run& run) {
     require(centers.rows() > 0 && centers.cols() == points.cols,
             "there must be centres, with as many columns as the points");
-    Labels labels(points.rows);
     const PreparedPoints prepared(points);
-    CenterPanel panel;
-    prepared.prepare(panel, centers);
-    std::vector finders(run.threads(), NearestFinder<T>(prepared));
-    const auto search = [&](Index begin, Index end, int worker) {
-        auto& finder = finders[worker];
-        finder.ids.resize(end - begin);
-        std::iota(finder.ids.begin(), finder.ids.end(), static_cast<Label>(begin));
-        finder.for_each(finder.ids, centers, panel,
-                        [&](Label i, Label label, float, float) { labels[i] = label; });
-    };
-    run.for_blocks(points.rows, rows_per_search(points.cols, centers.rows()), search);
+    Labels labels;
+    Labeller<T>(prepared, run).label(centers, labels);
     return labels;
 }
 

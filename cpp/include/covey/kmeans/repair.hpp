@@ -1,7 +1,7 @@
 // What becomes of clusters that have lost all their rows.
 #pragma once
 
-#include <covey/kmeans/assigner.hpp>
+#include <covey/kmeans/merge.hpp>
 
 namespace covey {
 
@@ -49,12 +49,10 @@ std::vector<Index> refill_empty(const Points<T>& points, Partition& state, Run& 
 template <class T>
 void drop_empty(Assigner<T>& assigner, Partition& state) {
     if (!state.sums.any_empty()) return;
-    Matrix<double> kept = state.centers;
-    Index count = 0;
-    for (Index j = 0; j < state.clusters(); ++j) {
-        if (state.sums.counts[j] > 0) kept.row(count++) = state.centers.row(j);
-    }
-    state = assigner.start(kept.topRows(count));
+    Mask empty(state.clusters());
+    for (Index j = 0; j < state.clusters(); ++j)
+        empty[j] = static_cast<std::uint8_t>(state.sums.counts[j] == 0);
+    state = assigner.start(without_centers(state.centers, empty));
 }
 
 }  // namespace covey

@@ -71,7 +71,7 @@ private:
         if (options_.iterations > 0) return done / static_cast<double>(options_.iterations);
         const double idle_trials =
             (done - static_cast<double>(last_gain_)) * static_cast<double>(options_.trials);
-        const double enough_trials = 40 * static_cast<double>(options_.clusters + 5);
+        const double enough_trials = 30 * static_cast<double>(options_.clusters + 20);
         constexpr double enough_work = 2e9;
         return std::max(idle_trials / enough_trials, work() / enough_work) / options_.effort;
     }
