@@ -43,7 +43,7 @@ inline Found search_guided(const Sketch& sketch, const SymbioticOptions& options
     if (automatic && options.index == SymbioticIndex::valleys) {
         found.centers = without_centers(found.centers, best.valleys.negligible);
         found.k_scores[1] = 0;
-        if (!moves.beyond_bound && best.fitness >= 0) {
+        if (!moves.beyond_bound && !best.valleys.convincing()) {
             found.centers = sketch.mean;
             found.history.push_back(0);
         }
@@ -76,7 +76,7 @@ SymbioticResult symbiotic_kmeans(const Points<T>& points, const SymbioticOptions
                         .exclude_outliers = options.variant == SymbioticVariant::isosk};
     if (options.variant == SymbioticVariant::guided) {
         const Sketch sketch = make_sketch(
-            points, {.rows = std::max<Index>(8192, 32 * asked), .least_rows = options.clusters},
+            points, {.rows = std::max<Index>(16384, 32 * asked), .least_rows = options.clusters},
             random, run);
         found = symbiotic::search_guided(sketch, options, most_for(sketch.coordinates.rows()), run);
         finish = {.max_iterations = 3, .exclude_outliers = true};

@@ -16,6 +16,7 @@ public:
 
     [[nodiscard]] Index size() const { return std::ssize(members_); }
     [[nodiscard]] const Organism& operator[](Index i) const { return members_[i]; }
+    [[nodiscard]] Index best_place() const { return best_place_; }
     [[nodiscard]] double worst_fitness() const {
         return std::ranges::max_element(members_, {}, &Organism::fitness)->fitness;
     }
@@ -47,11 +48,6 @@ public:
         best = *fittest;
         best_place_ = fittest - members_.begin();
         return true;
-    }
-
-    void offer_as_best(const Organism& candidate) {
-        offer(candidate, best_place_);
-        refresh_best();
     }
 
     /// A random organism other than `i` and `j`.

@@ -3,7 +3,7 @@
 
 #include <covey/index/cs.hpp>
 #include <covey/index/davies_bouldin.hpp>
-#include <covey/index/valleys.hpp>
+#include <covey/index/straight_valleys.hpp>
 #include <covey/methods/symbiotic/options.hpp>
 
 namespace covey::symbiotic {

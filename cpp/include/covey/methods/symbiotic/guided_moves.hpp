@@ -77,13 +77,15 @@ public:
         offer(ecosystem, split(best, merge(best)), i);
     }
 
-    /// Merges the best organism's cheapest pair for as long as it helps.
+    /// Merges or splits the best organism's clusters for as long as that helps.
     void refine_best(Population& ecosystem) {
-        for (double before = infinity;
-             ecosystem.best.fitness < before && !assigner_.run().stopped();) {
-            before = ecosystem.best.fitness;
-            if (ecosystem.best.state.clusters() <= least_) return;
-            ecosystem.offer_as_best(settled(merge_cheapest(ecosystem.best.state, 1)));
+        const GuidedOrganism& best = ecosystem.best;
+        for (double before = infinity; best.fitness < before && !assigner_.run().stopped();) {
+            before = best.fitness;
+            if (best.state.clusters() > 1)
+                offer(ecosystem, merge_cheapest(best.state, 1), ecosystem.best_place());
+            offer(ecosystem, split(best, best.state.centers, 4), ecosystem.best_place());
+            ecosystem.refresh_best();
         }
     }
 
@@ -92,14 +94,15 @@ private:
     Matrix<double> merge(const GuidedOrganism& organism) {
         const Index count = organism.state.clusters();
         if (count < 2) return organism.state.centers;
-        if (organism.valleys.depths.empty() || random_.chance(0.5))
+        if (organism.valleys.shallowest.empty() || random_.chance(0.5))
             return merge_cheapest(organism.state, 1);
+        const std::vector<Valley>& valleys = organism.valleys.shallowest;
         Index a = random_.below(count);
         for (Index draw = 0; draw < count; ++draw) {
             const Index other = random_.below(count);
-            if (organism.valleys.depths[other] < organism.valleys.depths[a]) a = other;
+            if (valleys[other].depth < valleys[a].depth) a = other;
         }
-        const Index b = organism.valleys.weakest[a];
+        const Index b = valleys[a].neighbour;
         Matrix<double> centers = organism.state.centers;
         absorb(centers, organism.state.sums.weights, a, b);
         Mask dropped(count);
@@ -107,8 +110,9 @@ private:
         return without_centers(centers, dropped);
     }
 
-    /// Adds a centre where the organism's error is: in the worst of a few clusters.
-    Matrix<double> split(const GuidedOrganism& organism, Matrix<double> centers) {
+    /// Adds a centre where the organism's error is: in the worst of some clusters, more with
+    /// `greed`.
+    Matrix<double> split(const GuidedOrganism& organism, Matrix<double> centers, Index greed = 1) {
         const Points<double>& points = assigner_.points();
         const std::vector<double> errors =
             squared_errors(points, organism.state.centers, organism.state.labels, assigner_.run());
@@ -121,7 +125,7 @@ private:
         }
         const auto need = [&](Index row) { return cluster_errors[organism.state.labels[row]]; };
         Index row = random_.draw(totals);
-        for (Index draw = 0; draw < centers.rows() / 4; ++draw) {
+        for (Index draw = 0; draw < greed * centers.rows() / 2; ++draw) {
             const Index other = random_.draw(totals);
             if (need(other) > need(row)) row = other;
         }

@@ -91,7 +91,8 @@ public:
         candidate_ = ecosystem.best;
         for (Index j = 0; j < state.clusters(); ++j)
             candidate_.genes.row(active_[j]).head(state.centers.cols()) = state.centers.row(j);
-        ecosystem.offer_as_best(evaluated());
+        ecosystem.offer(evaluated(), ecosystem.best_place());
+        ecosystem.refresh_best();
     }
 
     /// The centres whose activation is at least 1/2, or else the two most active.

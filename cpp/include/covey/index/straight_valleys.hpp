@@ -1,0 +1,217 @@
+// Valleys along the straight lines between clusters' means. The rows in a tube around each line
+// are counted under three triangular windows: at either mean, and half-way.
+#pragma once
+
+#include <covey/distance/tile_scores.hpp>
+#include <covey/index/valleys.hpp>
+#include <covey/kmeans/sums.hpp>
+
+namespace covey {
+namespace tubes {
+
+/// A window reaches a third of the way from one mean to the other.
+inline constexpr float windows_per_line = 3;
+
+/// Lengths are squared and in frame units.
+struct Tube {
+    Index a = 0;
+    Index b = 0;
+    float length = 0;
+    float radius = 0;
+};
+
+using Counts = std::array<double, 3>;
+
+class Survey {
+public:
+    Survey(const Points<double>& points, const Labels& labels, Index clusters, Run& run)
+        : points_(points),
+          frame_(points),
+          members_(members_of(points, labels, clusters)),
+          means_(cluster_means(points, labels, clusters, run)),
+          apart_(clusters, clusters),
+          widths_(clusters),
+          reaches_(clusters),
+          per_mean_(static_cast<double>(points.rows) / points.total_weight()) {
+        const double to_frame = frame_.scale * frame_.scale;
+        const std::vector<double> errors = squared_errors(points, means_, labels, run);
+        for (Index a = 0; a < clusters; ++a) {
+            for (Index b = 0; b <= a; ++b) {
+                apart_(a, b) = apart_(b, a) =
+                    to_frame * squared_distance(&means_(a, 0), &means_(b, 0), points.cols);
+            }
+            measure_cluster(a, errors, to_frame);
+        }
+        for (Index a = 0; a < clusters; ++a) lay_tubes(a);
+    }
+
+    Valleys valleys(Run& run) const {
+        const Index clusters = means_.rows();
+        std::vector<std::vector<std::pair<Index, Counts>>> parts(clusters);
+        const Index block = std::max<Index>(
+            1, clusters * rows_per_task(std::min<Index>(clusters, 32) * (points_.cols + 16)) /
+                   points_.rows);
+        run.for_blocks(clusters, block, [&](Index first, Index last, int) {
+            for (Index c = first; c < last; ++c) parts[c] = count_cluster(c);
+        });
+        std::vector<Counts> counts(tubes_.size());
+        for (const auto& part : parts) {
+            for (const auto& [t, found] : part) {
+                for (int w = 0; w < 3; ++w) counts[t][w] += found[w];
+            }
+        }
+        std::vector<Valley> shallowest(clusters);
+        const auto note = [&](Index own, Index other, double own_peak, double middle,
+                              double other_peak) {
+            const Valley valley =
+                valley_between(own_peak, middle, other_peak, members_[own].unit, other);
+            if (valley.depth < shallowest[own].depth) shallowest[own] = valley;
+        };
+        for (std::size_t t = 0; t < tubes_.size(); ++t) {
+            note(tubes_[t].a, tubes_[t].b, counts[t][0], counts[t][1], counts[t][2]);
+            note(tubes_[t].b, tubes_[t].a, counts[t][2], counts[t][1], counts[t][0]);
+        }
+        return {std::move(shallowest), members_};
+    }
+
+private:
+    /// A cluster's width is the mean of its squared errors plus their deviation: in any number of
+    /// columns it takes in most of its rows and little else.
+    void measure_cluster(Index a, const std::vector<double>& errors, double to_frame) {
+        if (members_[a].weight == 0) return;
+        double mean = 0;
+        double square = 0;
+        for (const Label i : members_[a].rows) {
+            const double share = points_.weight(i) * per_mean_ / members_[a].weight;
+            const double error = errors[i] * to_frame;
+            mean += share * error;
+            square += share * error * error;
+            reaches_[a] = std::max(reaches_[a], std::sqrt(error));
+        }
+        widths_[a] = mean + std::sqrt(std::max(0.0, square - mean * mean));
+    }
+
+    /// To the nearest few means, unless a nearer one lies between.
+    void lay_tubes(Index a) {
+        constexpr Index neighbours = 3;
+        std::vector<Index> others;
+        for (Index b = 0; b < means_.rows() && members_[a].weight > 0; ++b) {
+            if (b != a && members_[b].weight > 0) others.push_back(b);
+        }
+        const Index count = std::min(neighbours, std::ssize(others));
+        std::ranges::partial_sort(others, others.begin() + count, {},
+                                  [&](Index b) { return apart_(a, b); });
+        for (Index rank = 0; rank < count; ++rank) {
+            const Index b = others[rank];
+            const auto between = [&](Index c) {
+                return apart_(a, c) + apart_(b, c) < 1.25 * apart_(a, b);
+            };
+            const auto reversed = [&](const Tube& tube) { return tube.a == b && tube.b == a; };
+            if (std::any_of(others.begin(), others.begin() + rank, between) ||
+                std::ranges::any_of(tubes_, reversed))
+                continue;
+            const double radius = std::max({widths_[a], widths_[b], 1e-3 * apart_(a, b)});
+            tubes_.push_back({a, b, static_cast<float>(apart_(a, b)), static_cast<float>(radius)});
+        }
+    }
+
+    [[nodiscard]] bool can_reach(Index c, const Tube& tube) const {
+        constexpr double half_span = 0.5 + 1 / windows_per_line;
+        const double to_middle = (apart_(c, tube.a) + apart_(c, tube.b)) / 2 - tube.length / 4;
+        const double within =
+            reaches_[c] + std::sqrt(tube.radius + half_span * half_span * tube.length);
+        return to_middle <= within * within;
+    }
+
+    /// What the rows of cluster `c` add to each tube that they can reach.
+    [[nodiscard]] std::vector<std::pair<Index, Counts>> count_cluster(Index c) const {
+        std::vector<std::pair<Index, Counts>> found;
+        std::vector<Index> slots(means_.rows(), -1);
+        std::vector<float> ends;
+        Index used = 0;
+        for (Index t = 0; t < std::ssize(tubes_); ++t) {
+            if (!can_reach(c, tubes_[t])) continue;
+            found.push_back({t, {}});
+            for (const Index end : {tubes_[t].a, tubes_[t].b}) {
+                if (slots[end] >= 0) continue;
+                slots[end] = used++;
+                for (Index col = 0; col < points_.cols; ++col)
+                    ends.push_back(frame_.place(means_(end, col), col));
+            }
+        }
+
+        const Members& own = members_[c];
+        std::vector<TileColumn> tile(points_.cols);
+        std::vector<TileColumn> scores(used);
+        std::vector<std::array<simd::Floats, 3>> sums(found.size());
+        for (Index first = 0; first < std::ssize(own.rows); first += tile_rows) {
+            const auto count =
+                static_cast<int>(std::min<Index>(tile_rows, std::ssize(own.rows) - first));
+            pack_tile(points_, frame_, &own.rows[first], count, tile.data());
+            direct_scores(tile.data(), points_.cols, ends.data(), used,
+                          [&](Index j, const TileColumn& to_end) { scores[j] = to_end; });
+            for (int h = 0; h < 2; ++h) {
+                const auto weights = simd::generate([&](std::size_t lane) {
+                    const auto r = h * tile_lanes + static_cast<int>(lane);
+                    return r < count
+                               ? static_cast<float>(points_.weight(own.rows[first + r]) * per_mean_)
+                               : 0.0F;
+                });
+                const auto pull = weights / simd::max(static_cast<float>(own.weight) - weights,
+                                                      weights * 1e-3F + 1e-30F);
+                for (std::size_t f = 0; f < found.size(); ++f) {
+                    const Tube& tube = tubes_[found[f].first];
+                    count_rows(tube, c, scores[slots[tube.a]].half[h],
+                               scores[slots[tube.b]].half[h], weights, pull, sums[f]);
+                }
+            }
+        }
+        for (std::size_t f = 0; f < found.size(); ++f) {
+            for (int w = 0; w < 3; ++w) found[f].second[w] = simd::sum(sums[f][w]);
+        }
+        return found;
+    }
+
+    /// `pull` is the share of the way to its mean by which each row of cluster `c` has moved it.
+    static void count_rows(const Tube& tube, Index c, simd::Floats to_a, simd::Floats to_b,
+                           simd::Floats weights, simd::Floats pull,
+                           std::array<simd::Floats, 3>& sums) {
+        const bool mirrored = c == tube.b;
+        if (mirrored) std::swap(to_a, to_b);
+        const auto along = (to_a + tube.length - to_b) * 0.5F;
+        auto place = along * (1 / (tube.length + 1e-30F));
+        weights = to_a - along * place <= tube.radius ? weights : simd::Floats{};
+        if (c == tube.a || mirrored) {
+            // Measured from the mean of the other rows: in many columns a row's own pull would
+            // dig a valley where there is none.
+            place = (1 + pull) * (along + pull * to_a) /
+                    (tube.length + pull * (2 * along + pull * to_a) + 1e-30F);
+        }
+        if (mirrored) place = 1 - place;
+        for (int w = 0; w < 3; ++w) {
+            const auto off = (place - 0.5F * static_cast<float>(w)) * windows_per_line;
+            sums[w] += weights * simd::max(1 - simd::max(off, -off), simd::Floats{});
+        }
+    }
+
+    Points<double> points_;
+    Frame frame_;
+    std::vector<Members> members_;
+    Matrix<double> means_;
+    Matrix<double> apart_;
+    std::vector<double> widths_;
+    /// The distance from each mean to its farthest row.
+    std::vector<double> reaches_;
+    double per_mean_;
+    std::vector<Tube> tubes_;
+};
+
+}  // namespace tubes
+
+/// Weights must be positive.
+inline Valleys straight_valleys(const Points<double>& points, const Labels& labels, Index clusters,
+                                Run& run) {
+    return tubes::Survey(points, labels, clusters, run).valleys(run);
+}
+
+}  // namespace covey
