@@ -30,6 +30,8 @@ struct DensityGraph {
     double unit = 1;
     /// The rows' irregularity: 1 if they were drawn at random, less if they are evenly spaced.
     double noise = 1;
+    /// The dimension of the rows as their neighbours see it.
+    double dimension = 1;
     /// How many links at the front of `links_of` are the nearest neighbours, in order.
     int neighbors = 0;
     std::vector<Index> first_link;
@@ -122,9 +124,9 @@ inline double mean_length(std::span<const Link> links) {
     return total / static_cast<double>(links.size());
 }
 
-/// Sets `radius` and `noise` from how the distance grows between the 5th and the 14th neighbour.
-/// For rows drawn at random in D dimensions, at any density, the log of the ratio of the mean
-/// distances has a median near log(2.5) / D and quartiles that are 0.45 medians apart.
+/// Sets `radius`, `dimension` and `noise` from how the distance grows between the 5th and the 14th
+/// neighbour. For rows drawn at random in D dimensions, at any density, the log of the ratio of the
+/// mean distances has a median near log(2.5) / D and quartiles that are 0.45 medians apart.
 inline void estimate_density(DensityGraph& graph, Index cols) {
     graph.radius.assign(graph.size(), 0);
     if (graph.size() == 1) return;
@@ -139,6 +141,7 @@ inline void estimate_density(DensityGraph& graph, Index cols) {
         return *at;
     };
     const double median = std::max(quartile(2), 1e-9);
+    graph.dimension = std::clamp(std::log(2.5) / median, 1.0, static_cast<double>(cols));
     if (std::ranges::min(graph.mass) == std::ranges::max(graph.mass)) {
         const double doubt = 1 + 3 / std::sqrt(static_cast<double>(graph.size()));
         const double spread = (quartile(3) - quartile(1)) / (0.45 * median);
@@ -146,13 +149,12 @@ inline void estimate_density(DensityGraph& graph, Index cols) {
             graph.noise = std::clamp(spread * doubt, 0.4, 1.0);
         return;
     }
-    const double dimension = std::clamp(std::log(2.5) / median, 1.0, static_cast<double>(cols));
     const double mean_mass =
         std::reduce(graph.mass.begin(), graph.mass.end()) / static_cast<double>(graph.size());
     for (Index i = 0; i < graph.size(); ++i) {
         double held = graph.mass[i];
         for (const Link& link : graph.nearest(i)) held += graph.mass[link.to];
-        graph.radius[i] *= std::pow(mean_mass * (graph.neighbors + 1) / held, 1 / dimension);
+        graph.radius[i] *= std::pow(mean_mass * (graph.neighbors + 1) / held, 1 / graph.dimension);
     }
 }
 

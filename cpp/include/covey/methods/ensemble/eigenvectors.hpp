@@ -24,7 +24,13 @@ inline Matrix<double> times(const std::vector<Edge>& edges, const Matrix<double>
     return product;
 }
 
-/// Gram-Schmidt on the rows, twice over, as the filter leaves them nearly parallel.
+inline Matrix<double> random_basis(Index count, Index size, Random& random) {
+    Matrix<double> basis(count, size);
+    std::generate_n(basis.data(), basis.size(), [&] { return random.uniform(-1, 1); });
+    return basis;
+}
+
+/// Gram-Schmidt on the rows, twice over, as they may be nearly parallel.
 inline void orthonormalize(Matrix<double>& basis) {
     for (Index j = 0; j < basis.rows(); ++j) {
         for (int pass = 0; pass < 2; ++pass) {
@@ -36,10 +42,10 @@ inline void orthonormalize(Matrix<double>& basis) {
 }
 
 /// Rayleigh-Ritz: turns the rows of `basis` into the best eigenvectors in their span, the leading
-/// one first, and returns the eigenvalues. Jacobi rotations suit the nearly diagonal projection.
-inline std::vector<double> rotate_to_eigenvectors(const std::vector<Edge>& edges,
-                                                  Matrix<double>& basis) {
-    const Matrix<double> image = times(edges, basis.transpose()).transpose();
+/// one first, and returns the eigenvalues, which must be at most 1. `image` is the matrix times
+/// `basis`.
+inline std::vector<double> rotate_to_eigenvectors(Matrix<double>& basis,
+                                                  const Matrix<double>& image) {
     Matrix<double> projected = basis.lazyProduct(image.transpose());
     const Index size = basis.rows();
     for (bool turned = true; std::exchange(turned, false);) {
@@ -86,11 +92,11 @@ inline Matrix<double> leading_eigenvectors(const std::vector<Edge>& edges, Index
                                            Random& random, Run& run) {
     constexpr int most_iterations = 100;
     constexpr Index spare_vectors = 8;
-    Matrix<double> basis(std::min(size, count + spare_vectors), size);
-    std::generate_n(basis.data(), basis.size(), [&] { return random.normal(); });
+    Matrix<double> basis = random_basis(std::min(size, count + spare_vectors), size, random);
     for (int iteration = 1;; ++iteration) {
         orthonormalize(basis);
-        const std::vector<double> values = rotate_to_eigenvectors(edges, basis);
+        const std::vector<double> values =
+            rotate_to_eigenvectors(basis, times(edges, basis.transpose()).transpose());
         Matrix<double> leading = basis.topRows(count).transpose();
         Matrix<double> residual = times(edges, leading);
         for (Index j = 0; j < count; ++j) residual.col(j) -= values[j] * leading.col(j);

@@ -8,6 +8,7 @@
 
 #include <covey/kmeans/summary.hpp>
 #include <covey/methods/ensemble/cuts.hpp>
+#include <covey/methods/ensemble/denoise.hpp>
 #include <covey/methods/ensemble/local_nodes.hpp>
 #include <covey/methods/ensemble/merging.hpp>
 #include <covey/methods/ensemble/similarity.hpp>
@@ -59,16 +60,38 @@ inline Index summary_rows(Index cols, const EnsembleOptions& options) {
     return std::max(options.sample_size > 0 ? options.sample_size : usual, 4 * options.clusters);
 }
 
-/// The default method on a graph that was built from `points`. Fills the model and `k_scores`.
-inline EnsembleResult cut_at_valleys(const Points<double>& points, const DensityGraph& graph,
-                                     Index clusters, Run& run) {
-    Labels start = first_regions(graph, clusters);
-    Merged merged = merge_regions(graph, start, clusters, run);
+inline EnsembleResult model_of(const Points<double>& points, const DensityGraph& graph,
+                               Merged merged, Run& run) {
     EnsembleResult result;
     static_cast<NodeModel&>(result) =
-        local_nodes(points, graph, std::move(start), merged.labels, run);
+        local_nodes(points, graph, std::move(merged.basins), merged.labels, run);
     result.k_scores = std::move(merged.k_scores);
     return result;
+}
+
+/// Cuts a graph that was built from `points`. Fills the model and `k_scores`.
+inline EnsembleResult cut_at_valleys(const Points<double>& points, const DensityGraph& graph,
+                                     Index clusters, Run& run) {
+    return model_of(points, graph, merge_regions(graph, clusters, run), run);
+}
+
+/// The default method. Where there is noise to remove, the view that shows more, or clearer,
+/// valleys wins: removing it may also remove clusters.
+inline EnsembleResult cut_clearest_view(const Points<double>& points, Index clusters, Run& run) {
+    DensityGraph graph = density_graph(points, run);
+    run.report(0.3);
+    Merged merged = merge_regions(graph, clusters, run);
+    run.report(0.5);
+    if (const auto reduced = run.stopped() ? std::nullopt : denoised(points, run)) {
+        DensityGraph other_graph = density_graph(points_of(*reduced, points.weights), run);
+        Merged other = merge_regions(other_graph, clusters, run);
+        if (std::tie(other.clusters, other.weakest) > std::tie(merged.clusters, merged.weakest)) {
+            graph = std::move(other_graph);
+            merged = std::move(other);
+        }
+    }
+    run.report(0.8);
+    return model_of(points, graph, std::move(merged), run);
 }
 
 inline EnsembleResult cut_as_published(const Points<double>& points, const EnsembleOptions& options,
@@ -119,8 +142,7 @@ EnsembleResult fit_unscaled(const Points<T>& points, const EnsembleOptions& opti
     const Summary summary = summarize(points, summary_rows(points.cols, options), random, run);
     const Points<double> sample = summary.points();
     EnsembleResult result = options.radius > 0 ? cut_as_published(sample, options, random, run)
-                                               : cut_at_valleys(sample, density_graph(sample, run),
-                                                                options.clusters, run);
+                                               : cut_clearest_view(sample, options.clusters, run);
     label_rows(points, result, run);
     return result;
 }

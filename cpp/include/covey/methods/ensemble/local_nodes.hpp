@@ -17,6 +17,8 @@ namespace covey::ensemble {
 /// For each cluster, the local radius beyond which a row is background. The spread of the radii is
 /// taken from the dense half, which noise does not reach.
 inline std::vector<double> background_radii(const DensityGraph& graph, const Labels& labels) {
+    // A tenth of the median density is background in any case.
+    const double widest = std::pow(10, 1 / std::min(graph.dimension, 2.0));
     std::vector<double> fences;
     for (const Labels& members : members_of(labels)) {
         std::vector<WeightedValue> radii;
@@ -24,7 +26,7 @@ inline std::vector<double> background_radii(const DensityGraph& graph, const Lab
         for (const Label i : members) radii.push_back({graph.radius[i], graph.mass[i]});
         const double median = weighted_quantile(radii, 0.5);
         const double spread = median > 0 ? median / weighted_quantile(radii, 0.1) : 1;
-        fences.push_back(median * std::clamp(std::pow(spread, 3), 1.6, 3.0));
+        fences.push_back(median * std::clamp(std::pow(spread, 4), 1.6, widest));
     }
     return fences;
 }
@@ -76,16 +78,25 @@ inline std::vector<double> node_radii(const Points<double>& vertices, const Dens
                                       const NodeModel& model, const Labels& nearest,
                                       const std::vector<double>& fences, Run& run) {
     const std::vector<double> errors = squared_errors(vertices, model.nodes, nearest, run);
+    std::vector<std::vector<WeightedValue>> spreads(fences.size());
+    for (Index i = 0; i < graph.size(); ++i)
+        spreads[model.node_labels[nearest[i]]].push_back({errors[i], graph.mass[i]});
+    std::vector<double> least(fences.size());
+    for (Index c = 0; c < std::ssize(least); ++c) {
+        if (!spreads[c].empty())
+            least[c] = std::max(fences[c] * graph.unit,
+                                1.5 * std::sqrt(weighted_quantile(spreads[c], 0.5)));
+    }
     std::vector<double> radii(model.node_labels.size());
     std::vector<double> votes(radii.size());
     for (Index i = 0; i < graph.size(); ++i) {
-        const double fence = fences[model.node_labels[nearest[i]]];
-        const bool dense = graph.radius[i] <= fence;
+        const Label cluster = model.node_labels[nearest[i]];
+        const bool dense = graph.radius[i] <= fences[cluster];
         votes[nearest[i]] += dense ? graph.mass[i] : -graph.mass[i];
         // The margin lets rounding move no row across.
         if (dense)
             radii[nearest[i]] =
-                std::max({radii[nearest[i]], 1.01 * std::sqrt(errors[i]), fence * graph.unit});
+                std::max({radii[nearest[i]], 1.01 * std::sqrt(errors[i]), least[cluster]});
     }
     for (Index j = 0; j < std::ssize(radii); ++j) {
         if (votes[j] <= 0) radii[j] = -1;

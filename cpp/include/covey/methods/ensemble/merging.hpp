@@ -130,24 +130,28 @@ private:
 };
 
 struct Merged {
-    /// The cluster of each vertex.
+    /// The basin and the cluster of each vertex.
+    Labels basins;
     Labels labels;
+    Index clusters = 0;
+    /// The significance of the weakest valley that remains.
+    double weakest = 0;
     /// For counts near the chosen one, the margin by which all valleys are significant and no
     /// merged one was. Empty if the count was given.
-    std::map<Index, double> k_scores;
+    std::map<Index, double> k_scores = {};
 };
 
 /// Merges until `clusters` remain or, if that is 0, until all valleys are significant.
-inline Merged merge_regions(const DensityGraph& graph, const Labels& start, Index clusters,
-                            Run& run) {
-    if (clusters == 0 && only_repeats(graph)) return {start, {{graph.size(), 0.0}}};
+inline Merged merge_regions(const DensityGraph& graph, Index clusters, Run& run) {
+    Merged merged{.basins = first_regions(graph, clusters), .labels = {}};
+    if (clusters == 0 && only_repeats(graph))
+        return {merged.basins, merged.basins, graph.size(), infinity, {{graph.size(), 0.0}}};
     constexpr Index scored = 10;
-    Regions regions(graph, start);
+    Regions regions(graph, merged.basins);
     merge_plateaus(regions, 2 * clusters + scored, run);
     // A handful of rows far out are strays, not a cluster.
     ValleyQueue queue(regions,
                       clusters > 0 ? 0 : std::clamp(std::sqrt(graph.rows()) / 2, 2.0, 10.0), run);
-    Merged merged;
     double strongest_merged = -infinity;
     const auto score = [&] {
         const double weakest = regions.count() > 1 ? queue.weakest().significance : infinity;
@@ -159,7 +163,8 @@ inline Merged merge_regions(const DensityGraph& graph, const Labels& start, Inde
     for (; clusters > 0 ? regions.count() > clusters : score() <= 0; run.stopped())
         queue.merge_weakest();
     merged.labels = regions.labels();
-    const Index found = Components::renumber(merged.labels);
+    const Index found = merged.clusters = Components::renumber(merged.labels);
+    merged.weakest = found > 1 ? queue.weakest().significance : 0;
     while (clusters == 0 && regions.count() > std::max<Index>(1, found - scored)) {
         queue.merge_weakest();
         score();
