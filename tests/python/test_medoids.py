@@ -123,6 +123,16 @@ def test_automatic_k_on_a_mixed_table_whose_holes_form_no_cluster():
     assert model.outliers_[:100].mean() < 0.25
 
 
+@pytest.mark.parametrize(("n_rows", "groups"), [(200, 4), (1000, 3), (1500, 4)])
+def test_automatic_k_does_not_drift_to_every_combination_of_levels(n_rows, groups):
+    assert fit(mixed_table(n_rows, holes=0, groups=groups)[0].iloc[:, 2:]).n_clusters_ == groups
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+def test_automatic_k_ignores_the_unit_of_the_weights(unit):
+    assert fit(mixed_table(90)[0], sample_weight=np.full(90, unit)).n_clusters_ == 3
+
+
 def test_automatic_k_finds_many_groups_and_warns_at_its_bound():
     X = grid_blobs(2500, 5)[0]
     assert fit(X).n_clusters_ == 25

@@ -35,7 +35,7 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
     Parameters
     ----------
     n_clusters : int or "auto", default="auto"
-        "auto" takes the k with the highest silhouette.
+        "auto" takes the k at which the silhouette peaks.
     algorithm : "bee", "firefly" or "bat", default="bee"
     metric : "heom", "gower", "euclidean", "manhattan", "cosine" or "precomputed", default="heom"
         The first two take categories and missing cells, and scale each number by its range.
@@ -82,7 +82,8 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
     outliers_ : ndarray of shape (n_samples,), bool
         Rows that are far from their medoid. They keep a label.
     k_scores_ : dict
-        The silhouette of each k that was tried; empty if k was given.
+        The silhouette of each eligible k, less three times its rise within the next doubling of k;
+        empty if k was given.
     schema_ : covey.tables.Schema, or None if precomputed
     """
 

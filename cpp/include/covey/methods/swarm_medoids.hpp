@@ -10,7 +10,7 @@
 namespace covey {
 
 struct SwarmOptions {
-    /// 0 takes the k with the highest silhouette.
+    /// 0 takes the k at which the silhouette peaks.
     Index clusters = 0;
     /// The bound of that search; its time grows with the logarithm.
     Index max_clusters = 100;
@@ -58,7 +58,7 @@ struct SwarmResult {
     /// The fitness on all rows, and the winning start's after each iteration.
     double objective = 0;
     std::vector<double> history;
-    /// The silhouette of each k that was tried.
+    /// The silhouette of each eligible k, less three times its rise within the next doubling.
     std::map<Index, double> k_scores;
 };
 
@@ -91,9 +91,7 @@ public:
     Kept(const Dissimilarity& distances, Weights weights, FunctionRef<bool(Index)> passes)
         : whole_(distances) {
         for (Index i = 0; i < distances.rows(); ++i) {
-            if (!passes(i)) continue;
-            sample_.rows.push_back(i);
-            sample_.weights.push_back(weights.empty() ? 1 : weights[i]);
+            if (passes(i)) sample_.add(i, weights.empty() ? 1 : weights[i]);
         }
         if (sample_.size() < distances.rows()) part_ = distances.select(sample_.rows, sample_.rows);
     }

@@ -27,7 +27,7 @@ inline bool refine_once(const Problem& problem, Solution& solution, Random& rand
     constexpr Index factor = 4;
     const double noise = noise_of(problem, solution);
     if (!(noise > 0)) return false;
-    const Index finalists = std::max<Index>(64, 8 * solution.clusters());
+    const Index finalists = std::max<Index>(64, 4 * solution.clusters());
     const Sampler sampler(problem, solution);
     Indices candidates = sampler.draw(std::max(most_candidates, factor * finalists), random).rows;
     for (Index size = std::max<Index>(256, 16 * solution.clusters()); !run.stopped();
@@ -38,7 +38,7 @@ inline bool refine_once(const Problem& problem, Solution& solution, Random& rand
         auto swaps = price_swaps({*distances, voters.weights, voters.rows}, {0, count}, solution,
                                  noise, run);
         for (Swap& swap : swaps) swap.row = candidates[swap.row];
-        if (size >= std::min(problem.rows(), 1024 * finalists)) {
+        if (size >= std::min(problem.rows(), std::max<Index>(65536, 64 * finalists))) {
             return apply_swaps(problem, solution, swaps, noise, run);
         }
         candidates = shortlist(std::move(swaps), std::max(finalists, count / factor), noise);

@@ -12,6 +12,11 @@ struct Sample {
 
     [[nodiscard]] Index size() const { return std::ssize(rows); }
 
+    void add(Index row, double weight) {
+        rows.push_back(row);
+        weights.push_back(weight);
+    }
+
     /// Turns places in the sample into rows of the table.
     [[nodiscard]] Indices rows_at(Indices places) const {
         for (Index& place : places) place = rows[place];
@@ -45,10 +50,7 @@ public:
             row = first_above((static_cast<double>(s) + random.uniform()) * stratum, row);
             const double mass = totals_[row] - (row > 0 ? totals_[row - 1] : 0);
             if (mass == 0) continue;
-            if (sample.rows.empty() || sample.rows.back() != row) {
-                sample.rows.push_back(row);
-                sample.weights.push_back(0);
-            }
+            if (sample.rows.empty() || sample.rows.back() != row) sample.add(row, 0);
             sample.weights.back() += weights_[row] * stratum / mass;
         }
         return sample;
