@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import Table, load_numeric, parser, timed
 from fast_hdbscan import HDBSCAN
 from genieclust import Genie
 from numpy.typing import NDArray
@@ -14,6 +13,7 @@ from sklearn.cluster import HDBSCAN as ScikitHDBSCAN
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
 
+from common import Table, load_numeric, parser, timed
 from covey import EnsembleKMeans
 from covey.datasets import SHAPES, make_shapes
 

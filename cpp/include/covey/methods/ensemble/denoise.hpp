@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <covey/kmeans/seeding.hpp>
 #include <covey/kmeans/sums.hpp>
 #include <covey/methods/ensemble/eigenvectors.hpp>
 
@@ -40,16 +41,24 @@ inline Directions leading_directions(const Matrix<double>& rows, Index count, Ru
 }
 
 /// The rows along the directions that stand out from a flat floor of noise, and as a last column
-/// their distance from that subspace. Nothing if there is no such floor, or nothing else.
-inline std::optional<Matrix<double>> denoised(const Points<double>& points, Run& run) {
+/// their distance from that subspace. The directions are those of the rows `dense`.
+/// Nothing if there is no such floor, or nothing else.
+inline std::optional<Matrix<double>> denoised(const Points<double>& points,
+                                              std::vector<Index> dense, Run& run) {
     const Index cols = points.cols;
-    if (cols < 6 || points.rows < 30) return {};
-    const Eigen::RowVectorXd mean = cluster_means(points, Labels(points.rows), 1, run);
-    const Index stride = 1 + points.rows / 2000;
-    Matrix<double> sample(points.rows / stride, cols);
+    if (cols < 6 || dense.size() < 30) return {};
+    const Index stride = 1 + std::ssize(dense) / 2000;
+    std::vector<double> weights(std::ssize(dense) / stride);
+    for (Index i = 0; i < std::ssize(weights); ++i) {
+        dense[i] = dense[i * stride];
+        weights[i] = points.weight(dense[i]);
+    }
+    dense.resize(weights.size());
+    Matrix<double> sample = copy_rows(points, dense);
+    const Eigen::RowVectorXd mean =
+        cluster_means(points_of(sample, weights), Labels(sample.rows()), 1, run);
     for (Index i = 0; i < sample.rows(); ++i) {
-        sample.row(i) =
-            std::sqrt(points.weight(i * stride)) * (points.matrix().row(i * stride) - mean);
+        sample.row(i) = std::sqrt(weights[i]) * (sample.row(i) - mean);
     }
     sample.normalize();
     const auto [basis, squares] =

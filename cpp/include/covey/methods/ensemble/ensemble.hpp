@@ -82,7 +82,9 @@ inline EnsembleResult cut_clearest_view(const Points<double>& points, Index clus
     run.report(0.3);
     Merged merged = merge_regions(graph, clusters, run);
     run.report(0.5);
-    if (const auto reduced = run.stopped() ? std::nullopt : denoised(points, run)) {
+    if (const auto reduced = run.stopped()
+                                 ? std::nullopt
+                                 : denoised(points, dense_rows(graph, merged.labels), run)) {
         DensityGraph other_graph = density_graph(points_of(*reduced, points.weights), run);
         Merged other = merge_regions(other_graph, clusters, run);
         if (std::tie(other.clusters, other.weakest) > std::tie(merged.clusters, merged.weakest)) {

@@ -31,6 +31,16 @@ inline std::vector<double> background_radii(const DensityGraph& graph, const Lab
     return fences;
 }
 
+/// A row for each vertex that is not background.
+inline std::vector<Index> dense_rows(const DensityGraph& graph, const Labels& labels) {
+    const std::vector<double> fences = background_radii(graph, labels);
+    std::vector<Index> rows;
+    for (Index i = 0; i < graph.size(); ++i) {
+        if (graph.radius[i] <= fences[labels[i]]) rows.push_back(graph.source[i]);
+    }
+    return rows;
+}
+
 /// Gives each distinct pair of a cell and a key a new cell; a negative key leaves the cell.
 inline void split_cells(Labels& cells, const Labels& keys) {
     const Label first_new = std::ranges::max(cells) + 1;
