@@ -64,14 +64,24 @@ def clusters(model: Any, table: Any, *, ax: Axes | None = None) -> Axes:
     size = float(np.clip(20_000 / len(points), 4, 30))
     for cluster, places in enumerate(findings.places[:-1]):
         if len(places):
-            ax.scatter(*points[places].T, s=size, c=color(cluster), alpha=0.7, lw=0, label=cluster)
+            ax.scatter(
+                points[places, 0],
+                points[places, 1],
+                s=size,
+                c=color(cluster),
+                alpha=0.7,
+                lw=0,
+                label=cluster,
+            )
             ax.annotate(
                 str(cluster), tuple(figures.label_place(points[places])), ha="center", va="center",
                 weight="bold", size=11 if findings.k <= 12 else 7,
                 path_effects=[withStroke(linewidth=2.5, foreground="white")],
             )  # fmt: skip
     if len(strays := findings.places[-1]):
-        ax.scatter(*points[strays].T, s=20, c=INK, marker="x", lw=0.8, label="outliers")
+        ax.scatter(
+            points[strays, 0], points[strays, 1], s=20, c=INK, marker="x", lw=0.8, label="outliers"
+        )
     ax.set(xlabel=_plain(view.names[0]), ylabel=_plain(view.names[1]))
     if view.to_scale:
         ax.set_aspect("equal", "datalim")
@@ -180,7 +190,7 @@ def graph(model: Any, *, ax: Axes | None = None) -> Axes:
     segments = list(np.stack([nodes[links.row], nodes[links.col]], axis=1))
     ax.add_collection(LineCollection(segments, colors="#9aa3b1", linewidths=widths, zorder=1))
     colors = [color(label) if label >= 0 else FAINT for label in model.node_labels_]
-    ax.scatter(*nodes.T, s=18, c=colors, zorder=2)
+    ax.scatter(nodes[:, 0], nodes[:, 1], s=18, c=colors, zorder=2)
     ax.set_aspect("equal", "datalim")
     return ax
 
@@ -191,10 +201,11 @@ def boxes(results: pd.DataFrame, index: str, *, ax: Axes | None = None) -> Axes:
     ax = _axes(ax)
     drawn = ax.boxplot(
         list(groups.values()), widths=0.6, patch_artist=True, medianprops={"color": INK},
-        orientation="horizontal", flierprops={"markersize": 3},
+        orientation="horizontal", showfliers=False,
     )  # fmt: skip
-    for place, box in enumerate(drawn["boxes"]):
-        box.set(facecolor=color(place), edgecolor=color(place))
+    for place, (box, values) in enumerate(zip(drawn["boxes"], groups.values(), strict=True)):
+        box.set(facecolor=(color(place), 0.35), linewidth=0)
+        ax.scatter(values, [place + 1] * len(values), 16, color(place), lw=0, zorder=3)
     ax.set_yticks(np.arange(len(groups)) + 1, list(map(_plain, groups)))
     ax.set(xlabel=index, ylim=(len(groups) + 0.6, 0.4))
     return ax
@@ -229,7 +240,11 @@ def critical_difference(
         ax.plot(
             [rank, rank, x], [0, y, y], color=color(test.ranks.index.get_loc(name)), clip_on=False
         )
-        ax.text(x, y, f" {_plain(name)} ({rank:.2f}) ", ha="right" if left else "left", va="center")
+        ax.annotate(
+            f"{_plain(name)} ({rank:.2f})", (x, y), (-4 if left else 4, 0),
+            textcoords="offset points", ha="right" if left else "left", va="center",
+            annotation_clip=False,
+        )  # fmt: skip
     ax.set(xlim=(0.8, k + 0.2), ylim=(-top - 0.35 * k, 0), yticks=[], xticks=range(1, k + 1))
     ax.set_title(f"mean rank (critical difference {gap:.2f} at {alpha:g})", size=10)
     ax.xaxis.tick_top()

@@ -173,7 +173,7 @@ def _ratio(top: Any, bottom: Any) -> Floats:
     return np.where(bottom > 0, top / bottom, np.nan)
 
 
-def _others(sums: Floats) -> Floats:
+def _others(sums: NDArray[Any]) -> Floats:
     return sums.sum(axis=0) - sums
 
 

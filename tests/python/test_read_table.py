@@ -72,6 +72,7 @@ FORMS = {
     "spellings": edit(CLEAN, "Ann,Paris", "Ann, PARIS ", "true", "TRUE", "é", "e\u0301"),
     "currency": edit(CLEAN, "1234.5", "$1234.5", "17.25", "$17.25", "-2000.75", "($2000.75)"),
     "minus": edit(CLEAN, "-2000", "\u22122000"),
+    "footnote": CLEAN + ",,,,,\nSource: our shop,,,,,\n",
     "totals": CLEAN + "Total,,,-749,46210,\n",
     **{
         f"hole {hole}": edit(CLEAN, ",,", f",{hole},")
@@ -91,6 +92,7 @@ def test_a_file_as_people_save_it_gives_the_clean_table(form):
     [
         ("title", "Skipped 1 row above"),
         ("empty rows", "3 empty rows, from row 3"),
+        ("footnote", "1 row below the table, from row 7|1 empty row"),
         ("totals", "row 6, which holds the totals"),
         ("spellings", "Row 2, column 'city': 'PARIS' was read as 'Paris'"),
         ("currency", "'amount' was read as numbers in '\\$'"),
@@ -148,6 +150,7 @@ def test_text_that_only_looks_like_something_else_stays_text():
     )
     assert table.iloc[0].tolist() == ["007", "12345678901234567890", "1.2.3", "3G", "None", "Shell"]
     assert len(table) == 3
+    assert read("phone,b\n555 123 456,x\n555 123 999,x\n")["phone"][0] == "555 123 456"
 
 
 def test_case_can_be_kept():
@@ -163,6 +166,10 @@ def test_case_can_be_kept():
         ("5.1,,setosa\n4.9,3,setosa\n4.7,3.2,setosa\n", ["x0", "x1", "x2"], 3),
         ("land,2019,2020\nFR,1.5,2\nDE,3,7\n", ["land", "2019", "2020"], 2),
         ("0,1,2\n1.5,2,3\n4,5,9\n", ["0", "1", "2"], 2),
+        ("0,1\n1,0\n1,1\n", ["x0", "x1"], 3),
+        ("0,1\n1.5,0.5\n1.25,0.75\n", ["0", "1"], 2),
+        ("Exported,today\nBy,me\n\na,b\nx,1\ny,2\n", ["a", "b"], 2),
+        ("a,b\nx,1\n\ny,soon\nz,late\n", ["a", "b"], 3),
         (",a,a\n0,5,2\n1,3,7\n", ["x0", "a", "a_2"], 2),
         ("a,,\n9,5,2\n1,3,7\n", ["a", "x1", "x2"], 2),
         ("city\nNew York\nSan Jose\n", ["city"], 2),

@@ -13,6 +13,7 @@ from sklearn.datasets import make_blobs, make_circles
 
 import covey
 from covey.reporting.findings import Findings
+from covey.reporting.page import render_report
 
 ATTACK = "<img src=x onerror=alert(1)>$^$"
 CUSTOMERS = covey.datasets.make_customers(300, outliers=0.02)[0].drop(columns="customer")
@@ -109,6 +110,12 @@ def test_clarity_tells_rings_from_a_cut_cloud():
 def test_other_rows_of_the_same_number_get_their_own_labels():
     model = covey.KMeans(3, random_state=0).fit(BLOBS)
     np.testing.assert_array_equal(Findings(model, BLOBS[::-1]).labels, model.labels_[::-1])
+
+
+def test_a_weighted_sample_stands_for_the_whole_table():
+    model = covey.KMeans(3, random_state=0).fit(BLOBS)
+    findings = Findings(model, BLOBS[:100], weights=np.full(100, 12.5))
+    assert "1,250 rows" in render_report(findings).decode()
 
 
 def test_typical_rows_and_outliers_are_the_right_ones():

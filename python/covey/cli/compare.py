@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,8 @@ def _build(node: ast.expr) -> tuple[Any, bool]:
     try:
         arguments = [ast.literal_eval(argument) for argument in call.args]
         keywords = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
-        estimator = (kind.paper if path.endswith(".paper") else kind)(*arguments, **keywords)
+        make = attrgetter("paper")(kind) if path.endswith(".paper") else kind
+        estimator = make(*arguments, **keywords)
     except (ValueError, TypeError, AttributeError) as error:
         raise ValueError(
             f"Cannot make {ast.unparse(node)}, whose arguments must be plain values: {error}"

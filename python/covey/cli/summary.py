@@ -61,18 +61,18 @@ def _facts(findings: Findings) -> dict[str, Any]:
     model, profiles, clarity = findings.model, findings.profiles, findings.clarity()
     typical = {column.name: column.typical() for column in profiles.columns}
     return {
-        "n_rows": len(findings.labels),
+        "n_rows": findings.n_rows,
         "n_clusters": findings.k,
-        "n_outliers": findings.outliers.sum(),
+        "n_outliers": findings.n_outliers,
         "method": getattr(model, "method_", type(model).__name__),
         "seed": model.random_state,
         "clarity": clarity and clarity.word,
         "silhouette": clarity and clarity.silhouette,
-        "sizes": profiles.sizes,
+        "sizes": findings.sizes,
         "clusters": [
             {
                 "cluster": cluster,
-                "size": profiles.sizes[cluster],
+                "size": findings.sizes[cluster],
                 "share": profiles.shares[cluster],
                 "stability": model.stability_[cluster] if hasattr(model, "stability_") else None,
                 "traits": list(map(str, profiles.traits(cluster))),
@@ -97,14 +97,14 @@ def print_summary(
         print_json(_facts(findings) | {"scores": scores, "notes": list(notes), "files": files})
         return
     profiles, groups = findings.profiles, largest_groups(findings, MAX_GROUPS)
-    rows = count(len(findings.labels), "row")
+    rows = count(findings.n_rows, "row")
     print(f"{count(findings.k, 'group')} in {shorten(title, 80)} ({rows})")
     print(*headline(findings), *describe_agreement(scores), sep="\n")
-    width = max(len(f"{profiles.sizes.max():,}"), 4)
+    width = max(len(f"{findings.sizes.max():,}"), 4)
     print(f"\ncluster  {'rows':>{width}}  share  what sets it apart (mean or share vs the rest)")
     for group in groups:
         start = (
-            f"{group:>7}  {profiles.sizes[group]:>{width},}  {percent(profiles.shares[group]):>5}  "
+            f"{group:>7}  {findings.sizes[group]:>{width},}  {percent(profiles.shares[group]):>5}  "
         )
         gap = "\n" + " " * len(start) if findings.k <= FEW_GROUPS else "; "
         print(start + (gap.join(map(str, profiles.traits(group))) or "-"))

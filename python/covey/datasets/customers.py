@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 # Four segments: students, families, professionals and the retired.
 _SHARES = [0.2, 0.35, 0.3, 0.15]
-_NUMBERS = {  # means, standard deviations, decimals
+_NUMBERS: dict[
+    str, tuple[list[float], list[float], int]
+] = {  # means, standard deviations, decimals
     "age": ([23, 41, 36, 68], [2.5, 5, 5, 5], 0),
     "income": ([16_000, 54_000, 92_000, 33_000], [3500, 8000, 11_000, 6000], -2),
     "visits_per_month": ([11, 5, 2.5, 8], [1.6, 1.1, 0.7, 1.3], 1),

@@ -26,6 +26,7 @@ from covey.files.numbers import (
 STRAY_SHARE = 0.05  # fewer words than this among numbers are slips, not categories
 SAMPLE = 1000  # distinct cells that can show a column to be text without parsing it all
 
+_DIALLED = r"^\d{3}([ .]\d{3}){2,}$"  # in every cell: phones or addresses, not thousands
 _MISSING = pa.array(MISSING, TEXT)
 _NO_NUMBER = pa.array(sorted(NO_NUMBER), TEXT)
 _NULL = pa.scalar(None, TEXT)
@@ -144,8 +145,8 @@ class _Words:
             return self._text(known)
         if kind in (None, "flag") and len(self.words) < 20:
             lower = pc.utf8_lower(self.words)
-            found = set(lower.drop_null().to_pylist())
-            if (found or kind) and found <= {"true", "false"}:
+            flags = set(lower.drop_null().to_pylist())
+            if (flags or kind) and flags <= {"true", "false"}:
                 return Column(pc.equal(lower, "true").take(self.codes))
         if kind == "flag":
             word = int(np.argmax(self.present & ~matches(self.words, "^(?i)(true|false)$")))
@@ -169,7 +170,9 @@ class _Words:
             found = numbers.values[valid]
             if np.all((np.abs(found) < 2**53) & (found == found.round())):
                 values = values.cast(pa.int64())
-            if kind is None and (code := find_code(self.words)):
+            dialled = matches(self.words.drop_null(), _DIALLED).all() and valid.any()
+            code = self.words[int(valid.argmax())].as_py() if dialled else find_code(self.words)
+            if kind is None and code:
                 note = f"holds codes such as {shorten(code)!r}, so it was read as text"
                 return self._text(known, note if self._share(valid) > 0.5 else None)
 
@@ -191,6 +194,8 @@ class _Words:
             raise UnclearTableError(
                 f"{place} is not a {noun}{others}. Mend it, or pass --numeric {self.name!r} to "
                 f"read such cells as missing{categorical if kind is None else ''}."
+                + " If that row is the header, pass --header-row."
+                * bool(stray[self.codes[:3]].any())
             )
         example = shorten(self.words[int(stray.argmax())].as_py())
         note = f"mixes {noun}s with text such as {example!r}"

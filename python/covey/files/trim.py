@@ -1,4 +1,4 @@
-"""Removes what is no part of the data: empty rows and columns, and a row of totals."""
+"""Removes what is no part of the data: empty rows and columns, footnotes and a row of totals."""
 
 import re
 
@@ -7,10 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from covey._words import count
+from covey._words import count, shorten
 from covey.files.cells import TEXT, Cells
-from covey.files.numbers import parse_numbers
+from covey.files.numbers import matches, parse_numbers
 
+MAX_FOOTNOTES = 5
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
 
 
@@ -54,6 +55,21 @@ def _drop_totals(cells: Cells) -> None:
         _keep_rows(cells, cells.rows != cells.rows[-1])
 
 
+def _drop_footnotes(cells: Cells) -> None:
+    """Drop a few last rows that stand below a gap and hold only words, in the first column."""
+    gaps = np.flatnonzero(np.diff(cells.rows[-MAX_FOOTNOTES - 1 :]) > 1)
+    if not len(gaps) or len(cells.columns) < 2 or cells.columns[0].type != TEXT:
+        return
+    notes = cells.rows > cells.rows[-MAX_FOOTNOTES - 1 :][gaps[0]]
+    first, *others = (column.filter(notes) for column in cells.columns)
+    if matches(first, r"\pL.* .").all() and all(_blank(column).all() for column in others):
+        row, text = cells.rows[notes][0], shorten(first[0].as_py())
+        cells.notes.append(
+            f"Skipped {count(len(first), 'row')} below the table, from row {row}: {text!r}."
+        )
+        _keep_rows(cells, ~notes)
+
+
 def trim(cells: Cells) -> None:
     names = cells.header or [""] * len(cells.columns)
     kept = [
@@ -63,5 +79,6 @@ def trim(cells: Cells) -> None:
     cells.header = cells.header and [names[i] for i in kept]
     if cells.columns:
         _drop_empty_rows(cells)
+        _drop_footnotes(cells)
     if len(cells.rows) > 2:
         _drop_totals(cells)

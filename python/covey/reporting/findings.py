@@ -39,8 +39,13 @@ class Map:
 class Findings:
     """Each part is worked out on first use; all but sizes and profiles rest on a sample."""
 
-    def __init__(self, model: Any, table: Any, *, fitted: bool = False) -> None:
-        """`fitted` says that this is the table that the model was fitted on."""
+    def __init__(
+        self, model: Any, table: Any, *, fitted: bool = False, weights: Floats | None = None
+    ) -> None:
+        """`fitted` says that this is the table that the model was fitted on.
+
+        With `weights` the table is a sample, and each row stands for that many of the whole.
+        """
         check_is_fitted(model)
         self.model, self.table = model, as_frame(table)
         if isinstance(self.table.columns, pd.RangeIndex) and hasattr(model, "feature_names_in_"):
@@ -55,6 +60,10 @@ class Findings:
             self.outliers = getattr(model, "outliers_", self.outliers)
         elif hasattr(model, "predict_outliers"):
             self.outliers = model.predict_outliers(self._input())
+        self.weights = weights
+        self.sizes = np.bincount(self.labels, weights).round().astype(np.int64)
+        self.n_rows = int(self.sizes.sum())
+        self.n_outliers = round(float(np.bincount(self.outliers, weights, 2)[1]))
 
     def _input(self, rows: Any = slice(None)) -> Any:
         return model_input(self.model, self.table.iloc[rows])
@@ -70,7 +79,11 @@ class Findings:
     @cached_property
     def profiles(self) -> Profiles:
         return profile_clusters(
-            self.table[self.used], self.labels, outliers=self.outliers, categorical=self.categorical
+            self.table[self.used],
+            self.labels,
+            self.weights,
+            outliers=self.outliers,
+            categorical=self.categorical,
         )
 
     @cached_property
@@ -165,7 +178,7 @@ class Findings:
             return Clarity(*self._clarities[cluster]) if known[cluster] else None
         if not known.any():
             return None
-        return Clarity(*np.average(self._clarities[known], 0, self.profiles.sizes[known]))
+        return Clarity(*np.average(self._clarities[known], 0, self.sizes[known]))
 
     def central(self, cluster: int) -> Rows:
         """Return a group's places in the sample, from its centre outwards."""

@@ -27,7 +27,7 @@ MAX_OUTLIERS = 20
 def headline(findings: Findings) -> list[str]:
     """Say in plain words how clear the groups are and what tells them apart."""
     profiles, sentences = findings.profiles, []
-    if np.count_nonzero(profiles.sizes) == 1:
+    if np.count_nonzero(findings.sizes) == 1:
         sentences.append("All rows are in one group.")
     elif clarity := findings.clarity():
         sentences.append(clarity.sentence)
@@ -38,15 +38,15 @@ def headline(findings: Findings) -> list[str]:
     if names := [shorten(profiles.columns[i].name) for i in telling]:
         joined = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
         sentences.append(f"They differ most in {joined}.")
-    if outliers := int(findings.outliers.sum()):
+    if outliers := findings.n_outliers:
         verb = "lies" if outliers == 1 else "lie"
-        share = percent(outliers / len(findings.labels))
+        share = percent(outliers / findings.n_rows)
         sentences.append(f"{count(outliers, 'row')} ({share}) {verb} far from any group.")
     return sentences
 
 
 def largest_groups(findings: Findings, most: int) -> list[int]:
-    sizes = findings.profiles.sizes
+    sizes = findings.sizes
     return sorted(int(group) for group in np.argsort(-sizes, kind="stable")[:most] if sizes[group])
 
 
@@ -54,7 +54,7 @@ def _cell(value: Any) -> str:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return ""
     if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
+        return f"{value:.0f}" if 1e5 <= abs(float(value)) < 1e15 else f"{value:.6g}"
     return shorten(str(value).removesuffix(" 00:00:00"), 28)
 
 
@@ -86,6 +86,7 @@ def _row_table(findings: Findings, rows: Rows, mark_odd: bool = False) -> dict[s
     names = list(ranked)[:MAX_TABLE_COLUMNS]
     part = findings.table.iloc[rows]
     return {
+        "numbered": findings.weights is None,
         "names": [(name, part[name].dtype.kind in "iuf") for name in names],
         "rows": [
             {
@@ -145,11 +146,11 @@ def render_report(
         title=title,
         headline=headline(findings),
         notes=list(dict.fromkeys([*getattr(model, "notes_", ()), *notes])),
-        n_rows=len(findings.table),
+        n_rows=findings.n_rows,
         n_columns=findings.table.shape[1],
         n_used=len(findings.used),
-        n_groups=np.count_nonzero(profiles.sizes),
-        n_outliers=int(findings.outliers.sum()),
+        n_groups=np.count_nonzero(findings.sizes),
+        n_outliers=findings.n_outliers,
         n_sampled=len(findings.sample),
         chosen_k=model.n_clusters_,
         k_was_given=model.get_params().get("n_clusters") != "auto",
@@ -159,7 +160,7 @@ def render_report(
         groups=[
             {
                 "id": group,
-                "size": profiles.sizes[group],
+                "size": findings.sizes[group],
                 "share": profiles.shares[group],
                 "traits": profiles.traits(group, 4 if few else 3),
                 "clarity": findings.clarity(group),

@@ -7,7 +7,7 @@ PALETTE = [
     "#b59a12", "#2aa5c4", "#94593a", "#6f9e2c", "#5d6b82",
 ]  # fmt: skip
 HIGH, LOW, FAINT, INK = "#e0672b", "#2f7fd0", "#d5d9e0", "#1b2330"
-LEVELS = ["#34506e", "#6f9bc4", "#b9d3e8", "#d9a45b"]  # a column's most telling categories
+LEVELS = ["#34506e", "#a9c8e3", "#ecc47e", "#9ccdb4"]  # a column's most telling categories
 
 
 def color(cluster: int) -> str:

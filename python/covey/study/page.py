@@ -25,7 +25,7 @@ ALPHA = 0.05
 
 def _picture(draw: Callable[..., Any], width: float, height: float) -> str:
     """Draw a plot as the address of an SVG image."""
-    style = {"svg.fonttype": "none", "svg.hashsalt": "covey", "font.size": 9}
+    style: Any = {"svg.fonttype": "none", "svg.hashsalt": "covey", "font.size": 9}
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the letters
         figure, data = Figure((width, height)), io.BytesIO()

@@ -82,7 +82,7 @@ def run_once(estimator: Any, X: Any, classes: Any, threads: int | None) -> dict[
                 raise ValueError(f"fit_predict returned shape {found.shape} for {len(X)} rows.")
             names, labels = np.unique(found, return_inverse=True)  # noise forms one group
             scores = _internal(X, labels) | ({} if classes is None else _external(classes, labels))
-        history = getattr(estimator, "history_", None)
+        history: Any = getattr(estimator, "history_", None)
         is_curve = isinstance(history, list | np.ndarray) and np.asarray(history).dtype.kind in "if"
         return {name: float(score) for name, score in scores.items()} | {
             "n_clusters": int(np.sum(names != -1)),

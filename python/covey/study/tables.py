@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from covey._words import number, shorten
+from covey._words import shorten
 from covey.stats import RTOL
 from covey.study.scoring import INDICES
 
@@ -31,6 +31,17 @@ class IndexTable:
     rows: list[tuple[str, list[tuple[str, bool]]]]  # each cell's text, and whether it is the best
 
 
+def _number_format(means: Any, index: str) -> str:
+    """Give a row one number of decimals, enough to tell its estimators apart."""
+    means = np.abs(means[np.isfinite(means)])
+    if index in ("seconds", "n_clusters") or not means.any():
+        return ".3g"
+    decimals = 2 - int(
+        np.floor(np.log10(np.clip(np.ptp(means) or np.inf, 1e-4 * means.max(), means.max())))
+    )
+    return f".{max(decimals, 0)}f" if -8 < decimals < 9 else ".6g"
+
+
 def index_table(results: Any, index: str) -> IndexTable:
     means, spreads = results.table(index), results.table(index, "sd")
     higher, rows = INDICES.get(index), []
@@ -40,11 +51,11 @@ def index_table(results: Any, index: str) -> IndexTable:
         rows.append((shorten(name, 60), list(zip(texts, best, strict=True))))
 
     for (dataset, row), sds in zip(means.iterrows(), spreads.to_numpy(), strict=True):
-        # Enough digits to tell the estimators apart, up to seven.
-        gap = max(row.max() - row.min(), 1e-6 * row.abs().max()) if index != "seconds" else np.inf
+        form = _number_format(row.to_numpy(), index)
         texts = [
-            (number(mean, gap) or "n/a")
-            + (f" ± {number(float(f'{sd:.2g}'))}" if sd > RTOL * abs(mean) else "")
+            "n/a"
+            if np.isnan(mean)
+            else f"{mean:{form}}" + f" ± {sd:{form}}" * bool(sd > RTOL * abs(mean))
             for mean, sd in zip(row, sds, strict=True)
         ]
         add(dataset, row, texts, lambda values: values.max() if higher else values.min())
