@@ -62,7 +62,7 @@ class Findings:
             self.outliers = model.predict_outliers(self._input())
         self.weights = weights
         self.sizes = np.bincount(self.labels, weights).round().astype(np.int64)
-        self.n_rows = int(self.sizes.sum())
+        self.n_rows = len(self.labels) if weights is None else round(weights.sum())
         self.n_outliers = round(float(np.bincount(self.outliers, weights, 2)[1]))
 
     def _input(self, rows: Any = slice(None)) -> Any:
