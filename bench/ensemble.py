@@ -9,6 +9,7 @@ import numpy as np
 from fast_hdbscan import HDBSCAN
 from genieclust import Genie
 from numpy.typing import NDArray
+from sklearn.base import clone
 from sklearn.cluster import HDBSCAN as ScikitHDBSCAN
 from sklearn.datasets import make_moons
 from sklearn.metrics import adjusted_rand_score
@@ -68,21 +69,27 @@ def generated(data: Path) -> None:
     print_scores("ARI on generated sets: 2 to 50 columns, with and without noise", results)
 
 
+def fit_afresh(model: Any, rows: NDArray[Any]) -> NDArray[Any]:
+    """Genie would reuse its spanning tree."""
+    return clone(model).fit_predict(rows)
+
+
 def speed(data: Path) -> None:
     cases = {
-        "rings, 200 x 2": make_shapes("rings", 200),
+        "bananas, 200 x 2": make_shapes("bananas", 200),
         "rings, 10,000 x 2": make_shapes("rings", 10_000),
         "worms, 10,000 x 20": make_shapes("worms", 10_000, n_features=20),
         "sizes, 2,000 x 1,000": make_shapes("sizes", 2000, n_features=1000),
         "moons, 1,000,000 x 2": make_moons(1_000_000, noise=0.05, random_state=0),
         "rings, 1,000,000 x 2": make_shapes("rings", 1_000_000),
     }
-    HDBSCAN().fit(cases["rings, 200 x 2"][0])  # Numba compiles on the first call.
+    for cols in (2, 1000):  # Numba compiles on the first call.
+        HDBSCAN().fit(make_shapes("sizes", 200, n_features=cols)[0])
     table = Table("Seconds (ARI)", ["set", "covey, auto", "Genie", "fast_hdbscan", "speed-ups"])
     for name, (rows, truth) in cases.items():
         hdbscan = HDBSCAN(min_samples=10, min_cluster_size=max(10, len(rows) // 100))
         models = [EnsembleKMeans(random_state=0), Genie(n_clusters=int(truth.max()) + 1), hdbscan]
-        runs = [timed(partial(model.fit_predict, rows), budget=1) for model in models]
+        runs = [timed(partial(fit_afresh, model, rows), budget=1) for model in models]
         cells = [f"{seconds:.3g} ({ari(truth, labels):.3f})" for seconds, labels in runs]
         table.row(name, *cells, ", ".join(f"{run[0] / runs[0][0]:.1f}x" for run in runs[1:]))
 

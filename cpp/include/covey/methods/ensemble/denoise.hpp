@@ -26,7 +26,7 @@ inline Directions leading_directions(const Matrix<double>& rows, Index count, Ru
         basis = image;
         orthonormalize(basis);
         image.setZero();
-        run.for_blocks(count, 4, [&](Index begin, Index end, int) {
+        run.for_blocks(count, 4 + 200000 / rows.size(), [&](Index begin, Index end, int) {
             // Threads that add to neighbouring rows would share cache lines.
             Matrix<double> part = Matrix<double>::Zero(end - begin, rows.cols());
             for (Index i = 0; i < rows.rows(); ++i) {
@@ -40,9 +40,8 @@ inline Directions leading_directions(const Matrix<double>& rows, Index count, Ru
     return {std::move(basis), std::move(squares)};
 }
 
-/// The rows along the directions that stand out from a flat floor of noise, and as a last column
-/// their distance from that subspace. The directions are those of the rows `dense`.
-/// Nothing if there is no such floor, or nothing else.
+/// The rows along those principal directions of the rows `dense` that stand out from a flat floor
+/// of noise. Nothing if there is no such floor, or nothing else.
 inline std::optional<Matrix<double>> denoised(const Points<double>& points,
                                               std::vector<Index> dense, Run& run) {
     const Index cols = points.cols;
@@ -73,17 +72,14 @@ inline std::optional<Matrix<double>> denoised(const Points<double>& points,
                           squares[kept] > 1e-12 + edge * rest / static_cast<double>(cols - kept);)
         rest -= squares[kept++];
     if (kept == 0 || kept == basis.rows()) return {};
+    // On a line, chance leaves the widest gaps.
+    kept = std::max<Index>(kept, 2);
 
-    Matrix<double> reduced(points.rows, kept + 1);
+    Matrix<double> reduced(points.rows, kept);
     run.for_blocks(points.rows, rows_per_task(4 * kept * cols), [&](Index begin, Index end, int) {
-        Eigen::RowVectorXd rest(cols);
         for (Index i = begin; i < end; ++i) {
-            rest = points.matrix().row(i) - mean;
-            for (Index j = 0; j < kept; ++j) {
-                reduced(i, j) = rest.dot(basis.row(j));
-                rest -= reduced(i, j) * basis.row(j);
-            }
-            reduced(i, kept) = rest.norm();
+            for (Index j = 0; j < kept; ++j)
+                reduced(i, j) = (points.matrix().row(i) - mean).dot(basis.row(j));
         }
     });
     return reduced;

@@ -45,6 +45,19 @@ struct DensityGraph {
     [[nodiscard]] std::span<const Link> nearest(Index vertex, int count = most_neighbors) const {
         return links_of(vertex).first(std::min(count, neighbors));
     }
+    /// In the units of the table.
+    [[nodiscard]] double median_radius() const {
+        std::vector<double> radii = radius;
+        std::ranges::nth_element(radii, radii.begin() + size() / 2);
+        return unit * radii[size() / 2];
+    }
+    /// Carries over the labels of another graph on the same rows.
+    [[nodiscard]] Labels labels_from(const DensityGraph& other, const Labels& labels) const {
+        Labels own(size());
+        for (Index i = 0; i < size(); ++i) own[i] = labels[other.vertex_of[source[i]]];
+        Components::renumber(own);
+        return own;
+    }
 };
 
 struct Arc {
@@ -76,9 +89,11 @@ inline void add_bridges(const Matrix<float>& rows, Components components, std::v
         const std::vector<Labels> members = members_of(component);
         if (members.size() == 1) return;
         std::vector<Arc> bridges(members.size());
-        run.parallel_for(std::ssize(members), [&](Index c, int) {
-            bridges[c] = bridge_from(members[c].front(), component, rows);
-        });
+        run.for_blocks(std::ssize(members), 1 + 100000 / rows.size(),
+                       [&](Index begin, Index end, int) {
+                           for (Index c = begin; c < end; ++c)
+                               bridges[c] = bridge_from(members[c].front(), component, rows);
+                       });
         for (const auto& [from, link] : bridges) {
             arcs.push_back({from, link});
             arcs.push_back({link.to, {from, link.length}});

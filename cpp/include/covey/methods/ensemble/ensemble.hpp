@@ -60,40 +60,33 @@ inline Index summary_rows(Index cols, const EnsembleOptions& options) {
     return std::max(options.sample_size > 0 ? options.sample_size : usual, 4 * options.clusters);
 }
 
-inline EnsembleResult model_of(const Points<double>& points, const DensityGraph& graph,
-                               Merged merged, Run& run) {
+/// Searches again without the noise dimensions, if they set most of the distance between
+/// neighbours. The view with more, or clearer, valleys wins: those dimensions may hide clusters
+/// too.
+inline Merged look_again(const Points<double>& points, const DensityGraph& graph, Merged first,
+                         Index clusters, Run& run) {
+    const auto reduced = denoised(points, dense_rows(graph, first.labels), run);
+    if (!reduced) return first;
+    const DensityGraph view = density_graph(points_of(*reduced, points.weights), run);
+    if (view.median_radius() > 0.6 * graph.median_radius()) return first;
+    Merged second = merge_regions(view, clusters, run);
+    if (std::tie(second.clusters, second.weakest) <= std::tie(first.clusters, first.weakest))
+        return first;
+    second.basins = graph.labels_from(view, second.basins);
+    second.labels = graph.labels_from(view, second.labels);
+    return second;
+}
+
+/// The default method, on a graph that was built from `points`. Fills the model and `k_scores`.
+inline EnsembleResult cut_at_valleys(const Points<double>& points, const DensityGraph& graph,
+                                     Index clusters, Run& run) {
+    Merged merged = merge_regions(graph, clusters, run);
+    if (!run.stopped()) merged = look_again(points, graph, std::move(merged), clusters, run);
     EnsembleResult result;
     static_cast<NodeModel&>(result) =
         local_nodes(points, graph, std::move(merged.basins), merged.labels, run);
     result.k_scores = std::move(merged.k_scores);
     return result;
-}
-
-/// Cuts a graph that was built from `points`. Fills the model and `k_scores`.
-inline EnsembleResult cut_at_valleys(const Points<double>& points, const DensityGraph& graph,
-                                     Index clusters, Run& run) {
-    return model_of(points, graph, merge_regions(graph, clusters, run), run);
-}
-
-/// The default method. Where there is noise to remove, the view that shows more, or clearer,
-/// valleys wins: removing it may also remove clusters.
-inline EnsembleResult cut_clearest_view(const Points<double>& points, Index clusters, Run& run) {
-    DensityGraph graph = density_graph(points, run);
-    run.report(0.3);
-    Merged merged = merge_regions(graph, clusters, run);
-    run.report(0.5);
-    if (const auto reduced = run.stopped()
-                                 ? std::nullopt
-                                 : denoised(points, dense_rows(graph, merged.labels), run)) {
-        DensityGraph other_graph = density_graph(points_of(*reduced, points.weights), run);
-        Merged other = merge_regions(other_graph, clusters, run);
-        if (std::tie(other.clusters, other.weakest) > std::tie(merged.clusters, merged.weakest)) {
-            graph = std::move(other_graph);
-            merged = std::move(other);
-        }
-    }
-    run.report(0.8);
-    return model_of(points, graph, std::move(merged), run);
 }
 
 inline EnsembleResult cut_as_published(const Points<double>& points, const EnsembleOptions& options,
@@ -144,7 +137,8 @@ EnsembleResult fit_unscaled(const Points<T>& points, const EnsembleOptions& opti
     const Summary summary = summarize(points, summary_rows(points.cols, options), random, run);
     const Points<double> sample = summary.points();
     EnsembleResult result = options.radius > 0 ? cut_as_published(sample, options, random, run)
-                                               : cut_clearest_view(sample, options.clusters, run);
+                                               : cut_at_valleys(sample, density_graph(sample, run),
+                                                                options.clusters, run);
     label_rows(points, result, run);
     return result;
 }

@@ -88,15 +88,6 @@ inline std::vector<double> node_radii(const Points<double>& vertices, const Dens
                                       const NodeModel& model, const Labels& nearest,
                                       const std::vector<double>& fences, Run& run) {
     const std::vector<double> errors = squared_errors(vertices, model.nodes, nearest, run);
-    std::vector<std::vector<WeightedValue>> spreads(fences.size());
-    for (Index i = 0; i < graph.size(); ++i)
-        spreads[model.node_labels[nearest[i]]].push_back({errors[i], graph.mass[i]});
-    std::vector<double> least(fences.size());
-    for (Index c = 0; c < std::ssize(least); ++c) {
-        if (!spreads[c].empty())
-            least[c] = std::max(fences[c] * graph.unit,
-                                1.5 * std::sqrt(weighted_quantile(spreads[c], 0.5)));
-    }
     std::vector<double> radii(model.node_labels.size());
     std::vector<double> votes(radii.size());
     for (Index i = 0; i < graph.size(); ++i) {
@@ -105,8 +96,8 @@ inline std::vector<double> node_radii(const Points<double>& vertices, const Dens
         votes[nearest[i]] += dense ? graph.mass[i] : -graph.mass[i];
         // The margin lets rounding move no row across.
         if (dense)
-            radii[nearest[i]] =
-                std::max({radii[nearest[i]], 1.01 * std::sqrt(errors[i]), least[cluster]});
+            radii[nearest[i]] = std::max(
+                {radii[nearest[i]], 1.01 * std::sqrt(errors[i]), fences[cluster] * graph.unit});
     }
     for (Index j = 0; j < std::ssize(radii); ++j) {
         if (votes[j] <= 0) radii[j] = -1;

@@ -204,12 +204,14 @@ private:
 /// and less than the number of rows.
 inline std::vector<Link> nearest_neighbors(const KdTree& tree, int count, Run& run) {
     std::vector<Link> found(tree.rows.rows() * count);
-    run.for_blocks(tree.rows.rows(), 8 * KdTree::leaf_rows, [&](Index begin, Index end, int) {
-        LeafSearch search(tree);
-        for (Index first = begin; first < end; first += KdTree::leaf_rows) {
-            search.run(first, count, found.data() + first * count);
-        }
-    });
+    static_assert(64 % KdTree::leaf_rows == 0);
+    run.for_blocks(tree.rows.rows(), rows_per_task(1000 * tree.rows.cols()),
+                   [&](Index begin, Index end, int) {
+                       LeafSearch search(tree);
+                       for (Index first = begin; first < end; first += KdTree::leaf_rows) {
+                           search.run(first, count, found.data() + first * count);
+                       }
+                   });
     return found;
 }
 

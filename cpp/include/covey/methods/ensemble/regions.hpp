@@ -88,7 +88,7 @@ inline std::vector<Valley> valleys_between(const Regions& regions, Run& run) {
         }
     }
     std::vector gauges(run.threads(), ValleyGauge(regions.graph()));
-    run.for_blocks(std::ssize(valleys), 16, [&](Index begin, Index end, int worker) {
+    run.for_blocks(std::ssize(valleys), 64, [&](Index begin, Index end, int worker) {
         for (Valley& valley : std::span(valleys).subspan(begin, end - begin)) {
             valley = gauges[worker].measure(regions.labels(), regions[valley.a], regions[valley.b]);
         }
