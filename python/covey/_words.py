@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 
@@ -9,7 +10,7 @@ def number(value: float, spread: float = math.inf) -> str:
     """Round to three digits, or to as many more as it takes to show a tenth of `spread`."""
     if not math.isfinite(value):
         return "" if math.isnan(value) else str(value)
-    if value == 0 or (math.isfinite(spread) and abs(value) < spread * 1e-6):
+    if value == 0:
         return "0"
     magnitude = math.floor(math.log10(abs(value)))
     decimals = 2 - magnitude
@@ -36,6 +37,10 @@ def shorten(value: Any, length: int = 40) -> str:
     """Return one line of at most `length` printable characters."""
     text = "".join(c if c.isprintable() else " " for c in str(value)[: length + 1])
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def column_name(name: Any, length: int = 40) -> str:
+    return f"column {name}" if isinstance(name, Integral) else shorten(name, length)
 
 
 def listing(items: Sequence[Any], most: int = 5) -> str:

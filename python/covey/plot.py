@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from covey._words import shorten
+from covey._words import column_name
 from covey.profiles import NumberProfile
 from covey.reporting import figures
 from covey.reporting.findings import Findings
@@ -47,7 +47,7 @@ def _axes(ax: Axes | None) -> Axes:
 
 def _plain(text: Any) -> str:
     """Keep matplotlib from reading a user's dollar signs as mathematics."""
-    return shorten(text).replace("$", r"\$")
+    return column_name(text).replace("$", r"\$")
 
 
 def _fitted(model: Any, attribute: str) -> Any:
@@ -111,7 +111,9 @@ def profiles(model: Any, table: Any, *, max_columns: int = 15, ax: Axes | None =
     if findings.k <= 8:
         for y, row in enumerate(cells):
             for x, (text, _) in enumerate(row):
-                ax.text(x, y, _plain(text), ha="center", va="center", size=8)
+                ax.text(
+                    x, y, "\n".join(_plain(text).rsplit(" ", 1)), ha="center", va="center", size=8
+                )
     ax.set_yticks(range(len(columns)), [_plain(column.name) for column in columns])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set_xlabel("cluster")

@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import erf
 
-from covey._words import number, percent, shorten
+from covey._words import column_name, number, percent, shorten
 
 Floats = NDArray[np.float64]
 
@@ -67,17 +67,22 @@ class NumberProfile:
         moment = np.datetime64(round(value), "s")
         return str(moment.astype("M8[D]") if self.spread > 5 * 86400 else moment).replace("T", " ")
 
+    def format_mean(self, cluster: int) -> str:
+        mean = self.mean[cluster]
+        negligible = self.unit == "number" and abs(mean) < self.deviation[cluster] / 200
+        return self.format(0 if negligible else mean)
+
     def typical(self) -> Any:
         if self.unit == "number":
             return self.mean
         return (pd.to_datetime if self.unit == "date" else pd.to_timedelta)(self.mean, unit="s")
 
     def trait(self, cluster: int) -> Trait:
-        name, shift = shorten(self.name), self.shift[cluster]
+        name, shift = column_name(self.name), self.shift[cluster]
         if self.hole_contrast[cluster] > abs(shift):
             return Trait(name, "missing", f"{percent(self.missing[cluster])} of rows", 0)
         words = ("early", "late") if self.unit == "date" else ("low", "high")
-        evidence = f"{self.format(self.mean[cluster])} vs {self.format(self.rest[cluster])}"
+        evidence = f"{self.format_mean(cluster)} vs {self.format(self.rest[cluster])}"
         return Trait(name, words[int(shift > 0)], evidence, 1 if shift > 0 else -1)
 
     def spread_trait(self, cluster: int) -> Trait | None:
@@ -85,8 +90,10 @@ class NumberProfile:
         own, rest = self.deviation[cluster], self.rest_deviation[cluster]
         if self.unit != "number" or not min(own, rest) < MAX_SPREAD_RATIO * max(own, rest):
             return None
-        evidence = f"{self.format(self.mean[cluster])} ± {number(own)} vs ± {number(rest)}"
-        return Trait(shorten(self.name), "mid-range" if own < rest else "spread out", evidence, 0)
+        evidence = f"{self.format_mean(cluster)} ± {number(own)} vs ± {number(rest)}"
+        return Trait(
+            column_name(self.name), "mid-range" if own < rest else "spread out", evidence, 0
+        )
 
 
 @dataclass(frozen=True)
@@ -120,7 +127,7 @@ class CategoryProfile:
         else:
             hedge = "more often " if own < 0.5 else ""
         verdict = hedge + self.level_name(level)
-        return Trait(shorten(self.name), verdict, f"{percent(own)} vs {percent(rest)}", 0)
+        return Trait(column_name(self.name), verdict, f"{percent(own)} vs {percent(rest)}", 0)
 
 
 @dataclass(frozen=True)

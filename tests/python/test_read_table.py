@@ -153,6 +153,12 @@ def test_text_that_only_looks_like_something_else_stays_text():
     assert read("phone,b\n555 123 456,x\n555 123 999,x\n")["phone"][0] == "555 123 456"
 
 
+def test_long_columns_are_read_as_short_ones():
+    table = read("id;x\n" + "".join(f"A{i};{i},5\n" for i in range(1500)) + "?;?\nB;1\n")
+    assert table["x"][:1500].tolist() == [i + 0.5 for i in range(1500)]
+    assert table["id"].isna().tolist() == [False] * 1500 + [True, False]
+
+
 def test_case_can_be_kept():
     assert read("gene\nAA\nAa\naa\n", keep_case=True)["gene"].nunique() == 3
 

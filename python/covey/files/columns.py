@@ -55,6 +55,18 @@ def _tidy(words: pa.Array) -> pa.Array:
     return pc.utf8_trim_whitespace(pc.replace_substring_regex(words, r"\s\s+|[\t\n\r]", " "))
 
 
+def _are_identifiers(cells: pa.Array) -> bool:
+    """Spot a long column of distinct words that have one spelling, as it is slow to examine."""
+    if len(cells) <= SAMPLE:
+        return False
+    sample = cells.take(np.linspace(0, len(cells) - 1, SAMPLE, dtype=int)).unique()
+    if matches(sample, "^[A-Za-z]").sum() < SAMPLE / 4:
+        return False
+    text = all_text(cells)
+    one_case = text.isascii() and (text.isupper() or text.islower())
+    return one_case and not any(mark in text for mark in b" .\t\r\n\0")
+
+
 class Converter:
     """Converts the text columns of one file, which share its decimal mark and date order."""
 
@@ -84,16 +96,25 @@ class Converter:
     def convert(self, name: str, cells: pa.Array, kind: str | None, known: Sequence[str]) -> Column:
         """Convert a column; `kind` is None, a kind that it had before, or "forced" to numbers."""
         if kind in (None, "number", "forced"):
-            present = _without_holes(cells)
-            if (floats := try_cast(present, pa.float64())) is not None:
-                values = _numpy(floats)
-                whole = np.array_equal(np.trunc(values), values, equal_nan=True)
-                if not (whole and kind is None and find_code(present)):
-                    if whole and (integers := try_cast(present, pa.int64())) is not None:
-                        return Column(integers)
-                    if self.point_is_decimal:
-                        return Column(floats)
+            numbers = self._plain_numbers(_without_holes(cells), may_be_codes=kind is None)
+            if numbers is not None:
+                return Column(numbers)
+        if kind in (None, "text") and not known and _are_identifiers(cells):
+            return Column(_without_holes(cells), faithful=False)
         return _Words(self, name, cells).convert(kind, known)
+
+    def _plain_numbers(self, cells: pa.Array, may_be_codes: bool) -> pa.Array | None:
+        """Convert the common column of bare numbers in one cast."""
+        if not self.point_is_decimal and b"." in all_text(cells):
+            return None
+        pointed = pc.replace_substring(cells, ",", ".") if self.decimal == "," else cells
+        floats = try_cast(pointed, pa.float64())
+        if floats is None or not np.array_equal(np.trunc(values := _numpy(floats)), values, True):
+            return floats
+        if may_be_codes and find_code(cells):
+            return None
+        integers = try_cast(cells, pa.int64())
+        return floats if integers is None else integers
 
 
 class _Words:
@@ -216,9 +237,6 @@ class _Words:
         """Give all spellings of a category the known one, or else the commonest."""
         notes = [f"Column {self.name!r} {reason}; --numeric overrides that."] if reason else []
         words = pa.concat_arrays([pa.array(known, TEXT), self.words])
-        text = all_text(words)
-        if text.isascii() and text.isupper() and not any(mark in text for mark in b" .\t\r\n"):
-            return Column(self.words.take(self.codes), notes, faithful=False)  # such as identifiers
         counts = np.concatenate([np.full(len(known), len(self.codes) + 1), self.counts])
         keys = _tidy(words)
         if not self.file.options.keep_case:

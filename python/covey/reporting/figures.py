@@ -136,7 +136,7 @@ def stacks(column: CategoryProfile) -> Figure:
 def heat(column: NumberProfile | CategoryProfile, cluster: int) -> tuple[str, float]:
     """Return a group's typical value, and its contrast: negative if it is below the rest."""
     if isinstance(column, NumberProfile):
-        return column.format(column.mean[cluster]) or "missing", float(column.shift[cluster])
+        return column.format_mean(cluster) or "missing", float(column.shift[cluster])
     level = int(column.shares[cluster].argmax())
     share = column.shares[cluster, level]
     gap = float(np.nan_to_num(share - column.rest[cluster, level]))

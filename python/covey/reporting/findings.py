@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from covey._words import count, percent
+from covey._words import column_name, count, percent
 from covey.profiles import Profiles, as_numbers, profile_clusters
 from covey.reporting.clarity import Clarity, measure_clarity
 from covey.reporting.inputs import model_input, used_columns
@@ -146,9 +146,9 @@ class Findings:
             values = rows.to_numpy(np.float64)
             if len(columns) == 1:
                 values = np.column_stack([values, np.random.default_rng(0).random(len(rows))])
-                return Map(values, (str(columns[0]), ""), "Height is random.", False, True)
+                return Map(values, (column_name(columns[0]), ""), "Height is random.", False, True)
             spans = np.ptp(values[self._ordinary], axis=0)
-            names = (str(columns[0]), str(columns[1]))
+            names = (column_name(columns[0]), column_name(columns[1]))
             return Map(values, names, "", bool(spans.max() < 3 * spans.min()), True)
 
         points = np.pad(self.points, ((0, 0), (0, max(2 - self.points.shape[1], 0))))

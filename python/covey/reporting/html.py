@@ -22,6 +22,7 @@ def _environment() -> Environment:
     environment.filters.update(
         number=_words.number, percent=_words.percent, count=_words.count, shorten=_words.shorten
     )
+    environment.filters["column"] = _words.column_name
     environment.globals.update(color=style.color, version=covey.__version__)
     return environment
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from covey._words import count, percent, shorten
+from covey._words import column_name, count, percent, shorten
 from covey.files.atomic import replacing
 from covey.profiles import CategoryProfile, NumberProfile, as_numbers
 from covey.reporting import figures
@@ -35,7 +35,7 @@ def headline(findings: Findings) -> list[str]:
     telling = [
         i for i in findings.ranked_columns()[:3] if importance[i] > max(importance.max() / 2, 0.1)
     ]
-    if names := [shorten(profiles.columns[i].name) for i in telling]:
+    if names := [column_name(profiles.columns[i].name) for i in telling]:
         joined = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
         sentences.append(f"They differ most in {joined}.")
     if outliers := findings.n_outliers:
