@@ -83,11 +83,12 @@ def speed(data: Path) -> None:
         "moons, 1,000,000 x 2": make_moons(1_000_000, noise=0.05, random_state=0),
         "rings, 1,000,000 x 2": make_shapes("rings", 1_000_000),
     }
-    for cols in (2, 1000):  # Numba compiles on the first call.
-        HDBSCAN().fit(make_shapes("sizes", 200, n_features=cols)[0])
-    table = Table("Seconds (ARI)", ["set", "covey, auto", "Genie", "fast_hdbscan", "speed-ups"])
+    HDBSCAN().fit(make_shapes("rings")[0])  # Numba compiles on the first call.
+    table = Table("Seconds (ARI)", ["set", "covey, auto", "Genie", "HDBSCAN", "speed-ups"])
     for name, (rows, truth) in cases.items():
         hdbscan = HDBSCAN(min_samples=10, min_cluster_size=max(10, len(rows) // 100))
+        if rows.shape[1] > 100:  # fast_hdbscan has no exact search here.
+            hdbscan = ScikitHDBSCAN(copy=True)
         models = [EnsembleKMeans(random_state=0), Genie(n_clusters=int(truth.max()) + 1), hdbscan]
         runs = [timed(partial(fit_afresh, model, rows), budget=1) for model in models]
         cells = [f"{seconds:.3g} ({ari(truth, labels):.3f})" for seconds, labels in runs]
