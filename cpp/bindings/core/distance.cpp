@@ -71,7 +71,7 @@ void write_distances(const Dissimilarity& distances, const py::array& out, const
 }
 
 const Section distance_section([](py::module_& module) {
-    py::class_<Dissimilarity>(module, "Dissimilarity", py::module_local());
+    const py::class_<Dissimilarity> opaque(module, "Dissimilarity", py::module_local());
     py::dict takes_mixed;
     for (const NamedMetric& metric : metrics) {
         takes_mixed[py::str(metric.name)] = metric.scaling == Scaling::range;
