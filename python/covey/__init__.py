@@ -14,6 +14,7 @@ _HOMES = {
     "SymbioticKMeans": "estimators.symbiotic",
     "TabuKMeans": "estimators.tabu",
     "compare": "study.run",
+    "get_include": "_include",
     "load": "files.model",
     "read_table": "files.read",
     "report": "reporting.page",

@@ -9,6 +9,7 @@
 #include <covey/index/dunn.hpp>
 #include <covey/index/f_measure.hpp>
 #include <covey/index/mutual_info.hpp>
+#include <covey/index/scores.hpp>
 #include <covey/index/silhouette.hpp>
 #include <covey/kmeans/kmeans.hpp>
 #include <covey/methods/ensemble/ensemble.hpp>

@@ -60,8 +60,9 @@ inline std::optional<Matrix<double>> denoised(const Points<double>& points,
         sample.row(i) = std::sqrt(weights[i]) * (sample.row(i) - mean);
     }
     sample.normalize();
-    const auto [basis, squares] =
-        leading_directions(sample, std::min<Index>(cols / 2 + 1, 16), run);
+    const Directions leading = leading_directions(sample, std::min<Index>(cols / 2 + 1, 16), run);
+    const Matrix<double>& basis = leading.basis;
+    const std::vector<double>& squares = leading.squares;
 
     // The largest variance of pure noise over its mean (Marchenko-Pastur), with a margin.
     const double edge =
