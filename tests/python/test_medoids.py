@@ -155,6 +155,7 @@ def test_strays_are_flagged_and_are_no_clusters(metric, n_rows):
     assert adjusted_rand_score(truth, model.labels_[:-5]) == 1
     assert model.outliers_[-5:].all()
     assert model.outliers_.mean() < 0.02
+    assert_array_equal(model.predict_outliers(np.vstack([X, strays])), model.outliers_)
 
 
 def test_units_constant_columns_and_containers_change_nothing():

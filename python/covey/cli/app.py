@@ -101,6 +101,9 @@ def cluster(
     max_time: Annotated[
         float | None, Option(min=0, metavar="SECONDS", help="Stop the search early.")
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Work on Parquet files with this Dask cluster.")
+    ] = None,
     as_json: Json = False,
     header_row: HeaderRow = None,
     delimiter: Delimiter = None,
@@ -113,6 +116,7 @@ def cluster(
     """Find the groups in FILE.
 
     Writes clustered.csv (the rows with their groups), report.html and model.covey.
+    A folder of Parquet files, or a pattern such as 'data/*.parquet', need not fit in memory.
     """
     from covey.cli.cluster import Job, run_cluster
     from covey.cli.shared import parse_k, read_options
@@ -121,7 +125,18 @@ def cluster(
         file, read_options(context.params), parse_k(k), Method(method).value, max_clusters, label,
         out, Format(out_format).value, seed, threads, max_time, as_json, command=context.obj,
     )  # fmt: skip
-    run_cluster(job)
+    if scheduler is not None or _names_many_files(file):
+        from covey.cli.out_of_core import run_out_of_core
+
+        source = context.get_parameter_source("out_format")
+        run_out_of_core(job, scheduler, format_given=getattr(source, "name", "") != "DEFAULT")
+    else:
+        run_cluster(job)
+
+
+def _names_many_files(file: str) -> bool:
+    path = Path(file).expanduser()
+    return path.is_dir() or (not path.exists() and any(mark in file for mark in "*?["))
 
 
 @app.command()

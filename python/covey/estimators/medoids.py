@@ -87,6 +87,8 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
     schema_ : covey.tables.Schema, or None if precomputed
     """
 
+    medoids_: Any
+
     def __init__(
         self,
         n_clusters: int | str = "auto",
@@ -131,7 +133,7 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
     @classmethod
     def paper(cls, n_clusters: int, algorithm: str = "bee", **parameters: Any) -> Self:
         """Return CABC, CFA or CNBA as published: one swarm on all rows, under the Dunn index."""
-        published = {
+        published: dict[str, Any] = {
             "fitness": "dunn",
             "population": 10,
             "max_iter": 50,
@@ -165,11 +167,10 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
         self.inertia_, self.objective_ = result["deviation"], result["objective"]
         self.history_, self.n_iter_ = result["history"], len(result["history"])
         self.outliers_, self.k_scores_ = result["outliers"], result["k_scores"]
+        self._fences = result["radii"], result["margins"]
         self.medoids_ = self.cluster_centers_ = None
         if metric != "precomputed":
-            self._medoid_cells = list(take_rows(rows, self.medoid_indices_))
-            self.medoids_ = as_frame(table).iloc[self.medoid_indices_].copy()
-            self.cluster_centers_ = self.medoids_.to_numpy()
+            self._keep_medoids(table, rows, self.medoid_indices_)
         self._warn_if_fewer(settings["clusters"])
         if not settings["clusters"]:
             self._warn_if_at_bound(settings["max_clusters"])
@@ -179,6 +180,14 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
         """Return each row's nearest medoid. Precomputed X holds distances to the fitted rows."""
         return self._nearest(X)[0]
 
+    def predict_outliers(self, X: Any) -> NDArray[np.bool_]:
+        """Return which rows are as far from their medoids as those of ``outliers_``."""
+        rows = self._queries(X)
+        with self._predict_control() as control:
+            within = None if self.schema_ is None else self._measure.between(rows, None, control)
+            from_medoids = self._from_medoids(rows, control)
+            return core.medoid_outliers(from_medoids, within, *self._fences, control)
+
     def score(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the weighted sum of the rows' distances to their nearest medoids."""
         near = self._nearest(X)[1]
@@ -187,9 +196,10 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return each row's distances to the medoids, shape (n_samples, n_clusters_)."""
+        rows = self._queries(X)
+        shape = self.n_clusters_, len(rows.numbers)
         with self._predict_control() as control:
-            distances, n_rows = self._from_medoids(X, control)
-            return distance_matrix(distances, (self.n_clusters_, n_rows), np.float64, control).T
+            return distance_matrix(self._from_medoids(rows, control), shape, np.float64, control).T
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -231,18 +241,27 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
         self.schema_, self._measure = schema, Measure.of(metric, schema, self.feature_weights)
         return rows if counted is table else encode(table, schema)
 
+    def _keep_medoids(self, table: Any, rows: Encoded, indices: NDArray[np.intp]) -> None:
+        self.medoid_indices_, self._medoid_cells = indices, list(take_rows(rows, indices))
+        self.medoids_ = as_frame(table).iloc[indices].copy()
+        self.cluster_centers_ = self.medoids_.to_numpy()
+
     def _nearest(self, X: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
         with self._predict_control() as control:
-            return core.nearest_medoids(self._from_medoids(X, control)[0], control)
+            return core.nearest_medoids(self._from_medoids(self._queries(X), control), control)
 
-    def _from_medoids(self, X: Any, control: Any) -> tuple[Any, int]:
+    def _queries(self, X: Any) -> Encoded:
+        """Return the rows of X encoded or, if precomputed, their distances to the medoids."""
         check_is_fitted(self, "labels_")
+        if self.schema_ is not None:
+            return encode(X, self.schema_, type(self).__name__)
+        matrix = validate_data(self, check_distances(X), reset=False, skip_check_array=True)
+        return Encoded.of_numbers(matrix[:, self.medoid_indices_])
+
+    def _from_medoids(self, rows: Encoded, control: Any) -> Any:
         if self.schema_ is None:
-            matrix = validate_data(self, check_distances(X), reset=False, skip_check_array=True)
-            chosen = np.ascontiguousarray(matrix[:, self.medoid_indices_].T)
-            return core.precomputed(chosen), len(matrix)
-        rows = encode(X, self.schema_, type(self).__name__)
-        return self._measure.between(Encoded(*self._medoid_cells), rows, control), len(rows.codes)
+            return core.precomputed(np.ascontiguousarray(rows.numbers.T))
+        return self._measure.between(Encoded(*self._medoid_cells), rows, control)
 
 
 def _count_or_auto(value: Any, name: str, minimum: int) -> int:

@@ -150,5 +150,4 @@ def _read(metric: str, X: Any, kinds: dict[str, Any], weights: Any) -> tuple[Mea
         if chosen or core.metric_takes_mixed[metric] or not isinstance(table, np.ndarray):
             schema, encoded = encode_for(metric, table, **kinds)
             return Measure.of(metric, schema, weights), encoded
-    no_codes = np.empty((len(table), 0), dtype=np.int32)
-    return Measure.of(metric), Encoded(np.require(table, requirements=["ALIGNED"]), no_codes)
+    return Measure.of(metric), Encoded.of_numbers(np.require(table, requirements=["ALIGNED"]))

@@ -28,6 +28,10 @@ class Encoded(NamedTuple):
     numbers: NDArray[np.float64]
     codes: NDArray[np.int32]
 
+    @classmethod
+    def of_numbers(cls, numbers: NDArray[Any]) -> "Encoded":
+        return cls(numbers, np.empty((len(numbers), 0), dtype=np.int32))
+
 
 def fit_encode(
     X: Any, *, categorical: Any = None, numeric: Any = None, ignore: Any = None

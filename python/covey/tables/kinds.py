@@ -11,7 +11,7 @@ from pandas.api.types import infer_dtype
 from covey.tables.frames import Table, names_of
 from covey.tables.schema import Kind
 
-_BY_LETTER: dict[str, Kind] = dict.fromkeys("iufm", "numeric") | {"b": "boolean", "M": "date"}
+_BY_LETTER: dict[str, Kind] = {**dict.fromkeys("iufm", "numeric"), "b": "boolean", "M": "date"}
 _BY_CONTENT: dict[str, Kind] = {
     **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal"], "numeric"),
     **dict.fromkeys(["timedelta", "timedelta64"], "numeric"),

@@ -53,6 +53,7 @@ struct SwarmResult {
     Indices medoids;
     Labels labels;
     Mask outliers;
+    covey::medoids::Fences fences;
     /// The weighted sum of all rows' distances to their medoids.
     double deviation = 0;
     /// The fitness on all rows, and the winning start's after each iteration.
@@ -166,7 +167,8 @@ inline SwarmResult swarm_medoids(const Dissimilarity& distances, const SwarmOpti
     result.medoids = kept.sample().rows_at(solution.medoids);
     if (problem.rows() < distances.rows())
         solution = nearest_medoids(distances, result.medoids, run);
-    result.outliers = flag_strays(distances, options.weights, solution, run);
+    result.fences = fences_of(solution, options.weights, run);
+    result.outliers = beyond_fences(solution, result.fences, &distances, run);
     result.labels = std::move(solution.labels);
     return result;
 }

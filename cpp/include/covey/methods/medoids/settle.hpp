@@ -53,24 +53,40 @@ inline Solution settle(const Problem& problem, Indices medoids, Index clusters, 
     return distinct_medoids(problem, solution.medoids, run);
 }
 
-/// Rows beyond their cluster's median + 4.4478 MAD that, missing cells aside, are also more than
-/// half as far from their medoid as the next medoid is. The second test spares the rows of a tight
-/// cluster that differ from it in one category.
-inline Mask flag_strays(const Dissimilarity& distances, Weights weights, const Solution& solution,
-                        Run& run) {
+/// An outlier lies beyond both of its cluster's fences.
+struct Fences {
+    /// Median + 4.4478 MAD of the distances to the medoid.
+    std::vector<double> radii;
+    /// Half the way to the next medoid, which spares the rows of a tight cluster that differ from
+    /// it in one category. Missing cells do not count towards this one.
+    std::vector<double> margins;
+};
+
+inline Fences fences_of(const Solution& solution, Weights weights, Run& run) {
     std::vector<double> squares = solution.near;
     for (double& distance : squares) distance *= distance;
-    Mask mask = flag_outliers(squares, solution.labels, weights, solution.clusters(), run).mask;
-    run.for_blocks(
-        distances.rows(), rows_per_task(distances.cost()), [&](Index begin, Index end, int) {
-            for (Index i = begin; i < end; ++i) {
-                if (mask[i] == 0) continue;
-                const double gap = solution.clusters() > 1
-                                       ? solution.second[solution.medoids[solution.labels[i]]]
-                                       : 0;
-                mask[i] = clearly_less(gap / 2 + distances.at(i, i), solution.near[i]);
-            }
-        });
+    Fences fences{flag_outliers(squares, solution.labels, weights, solution.clusters(), run).radii,
+                  {}};
+    for (const Index row : solution.medoids) {
+        fences.margins.push_back(solution.clusters() > 1 ? solution.second[row] / 2 : 0);
+    }
+    return fences;
+}
+
+/// `within` gives the rows' distances to themselves; without it they are zero.
+inline Mask beyond_fences(const Solution& solution, const Fences& fences,
+                          const Dissimilarity* within, Run& run) {
+    Mask mask(solution.labels.size());
+    run.for_blocks(std::ssize(mask), rows_per_task(within ? within->cost() : 1),
+                   [&](Index begin, Index end, int) {
+                       for (Index i = begin; i < end; ++i) {
+                           const Label own = solution.labels[i];
+                           mask[i] =
+                               solution.near[i] > fences.radii[own] &&
+                               clearly_less(fences.margins[own] + (within ? within->at(i, i) : 0),
+                                            solution.near[i]);
+                       }
+                   });
     return mask;
 }
 
