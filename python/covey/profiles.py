@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from scipy.special import erf
 
 from covey._words import column_name, number, percent, shorten
@@ -21,6 +22,7 @@ Floats = NDArray[np.float64]
 
 MIN_CONTRAST = 0.15  # below this a difference is not worth a mention
 MAX_SPREAD_RATIO = 0.7  # nor is a ratio of standard deviations above this
+BLOCK_CELLS = 1 << 18  # columns of numbers go together, as a call for each would be slow
 MAX_LEVELS = 200  # the commonest categories of a column; bounds the clusters x levels table
 
 
@@ -184,37 +186,41 @@ def _others(sums: NDArray[Any]) -> Floats:
     return sums.sum(axis=0) - sums
 
 
+def _moments(total: Floats, square: Floats, size: Floats) -> tuple[Floats, Floats]:
+    mean = _ratio(total, size)
+    return mean, np.maximum(_ratio(square, size) - mean**2, 0)
+
+
 def _profile_numbers(
-    name: Hashable, values: Floats, unit: str, labels: NDArray, weights: Floats | None, mass: Floats
-) -> NumberProfile:
-    k, present = len(mass), mass
+    names: list[Hashable], values: Floats, unit: str, members: sparse.csc_array, mass: Floats
+) -> list[NumberProfile]:
+    """Profile a block of columns; `members` holds each row's weight in its cluster."""
+    # Centring on a median keeps the variance of large values with a small spread.
+    some = np.sort(values[:: len(values) // 32 + 1], axis=0)
+    middle = np.maximum((~np.isnan(some)).sum(axis=0) - 1, 0) // 2
+    origin = np.nan_to_num(some[middle, np.arange(len(names))], posinf=0, neginf=0)
+    values = np.subtract(values, origin, order="C")
+    mass = present = np.tile(mass[:, None], len(names))
     if not (known := np.isfinite(values)).all():
-        values, labels = values[known], labels[known]
-        weights = None if weights is None else weights[known]
-        present = np.bincount(labels, weights, k).astype(np.float64)
-    # Centring keeps the variance of large values with a small spread.
-    origin = np.median(values[:: len(values) // 32 + 1]) if len(values) else 0.0
-    values = values - origin
-    weighted = values if weights is None else values * weights
-    sums, squares = np.bincount(labels, weighted, k), np.bincount(labels, weighted * values, k)
+        values[~known] = 0
+        present = members @ known.astype(np.float64)
+    sums = members @ values
+    totals = sums, members @ np.square(values, out=values), present
 
-    def moments(total: Any, square: Any, size: Any) -> tuple[Floats, Floats]:
-        mean = _ratio(total, size)
-        return mean, np.maximum(_ratio(square, size) - mean**2, 0)
-
-    mean, variance = moments(sums, squares, present)
-    rest, rest_variance = moments(_others(sums), _others(squares), _others(present))
-    overall, overall_variance = moments(sums.sum(), squares.sum(), present.sum())
-    # The overlap of two normal curves that share the mean of the two variances.
-    shift = np.nan_to_num(erf((mean - rest) / (2 * np.sqrt(variance + rest_variance))))
+    mean, variance = _moments(*totals)
+    rest, rest_variance = _moments(*map(_others, totals))
+    overall, overall_variance = _moments(*(total.sum(axis=0) for total in totals))
     missing = 1 - _ratio(present, mass)
-    shift *= np.nan_to_num(1 - missing)
-    hole_contrast = np.nan_to_num(missing - 1 + _ratio(_others(present), _others(mass)))
-    return NumberProfile(
-        name, unit, mean + origin, rest + origin, float(overall + origin),
-        float(np.sqrt(overall_variance)), missing, shift, hole_contrast,
-        np.sqrt(variance), np.sqrt(rest_variance),
-    )  # fmt: skip
+    # The overlap of two normal curves that share the mean of the two variances.
+    shift = erf((mean - rest) / (2 * np.sqrt(variance + rest_variance))) * (1 - missing)
+    hole_contrast = missing - 1 + _ratio(_others(present), _others(mass))
+    fields = [
+        mean + origin, rest + origin, overall + origin, np.sqrt(overall_variance), missing,
+        np.nan_to_num(shift), np.nan_to_num(hole_contrast), np.sqrt(variance),
+        np.sqrt(rest_variance),
+    ]  # fmt: skip
+    by_column = zip(names, *(field.T for field in fields), strict=True)
+    return [NumberProfile(name, unit, *column) for name, *column in by_column]
 
 
 def _profile_categories(
@@ -266,12 +272,26 @@ def profile_clusters(
         weight = np.where(outliers, 0.0, 1.0 if weight is None else weight)
         mass = np.bincount(groups, weight).astype(np.float64)
 
-    columns: list[NumberProfile | CategoryProfile] = []
+    n_rows, names = len(table), table.columns.tolist()
+    entries = np.ones(n_rows) if weight is None else weight
+    members = sparse.csc_array((entries, groups, np.arange(n_rows + 1)), (len(mass), n_rows))
+    kinds = ["O" if n in categorical else t.kind for n, t in zip(names, table.dtypes, strict=True)]
+    plain = [place for place, kind in enumerate(kinds) if kind in "iuf"]
+    found: dict[int, NumberProfile | CategoryProfile] = {}
     with np.errstate(all="ignore"):
-        for name, column in table.items():
-            if name not in categorical and (numbers := as_numbers(column)):
-                columns.append(_profile_numbers(name, *numbers, groups, weight, mass))
+        for start in range(0, len(plain), step := BLOCK_CELLS // n_rows + 1):
+            places = plain[start : start + step]
+            block = table.iloc[:, places].to_numpy(np.float64, na_value=np.nan)
+            profiles = _profile_numbers([names[i] for i in places], block, "number", members, mass)
+            found.update(zip(places, profiles, strict=True))
+        for place in set(range(len(names))) - set(plain):
+            name, column = names[place], table.iloc[:, place]
+            if kinds[place] in "Mm" and (times := as_numbers(column)):
+                found[place] = _profile_numbers([name], times[0][:, None], times[1], members, mass)[
+                    0
+                ]
             else:
-                columns.append(_profile_categories(name, column, groups, weight, mass))
+                found[place] = _profile_categories(name, column, groups, weight, mass)
+    columns = [found[place] for place in range(len(names))]
     contrasts = np.array([column.contrast for column in columns]).reshape(-1, len(sizes))
     return Profiles(sizes, shares, columns, contrasts)
