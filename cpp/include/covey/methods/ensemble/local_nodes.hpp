@@ -8,6 +8,7 @@
 
 #include <covey/kmeans/nearest.hpp>
 #include <covey/kmeans/seeding.hpp>
+#include <covey/kmeans/sums.hpp>
 #include <covey/methods/ensemble/density_graph.hpp>
 #include <covey/methods/ensemble/model.hpp>
 #include <covey/support/quantile.hpp>

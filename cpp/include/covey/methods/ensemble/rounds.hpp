@@ -6,6 +6,7 @@
 
 #include <covey/kmeans/nearest.hpp>
 #include <covey/kmeans/seeding.hpp>
+#include <covey/kmeans/sums.hpp>
 
 namespace covey::ensemble {
 
