@@ -205,6 +205,11 @@ def test_bad_input_is_refused_with_the_cause(name, X, labels, options, message):
         getattr(metrics, name)(X, labels, **options)
 
 
+def test_numbers_whose_squares_overflow_are_refused():
+    with pytest.raises(ValueError, match="beyond 1e150"):
+        metrics.silhouette_score([[1e200], [-1e200], [0], [1e199]], [0, 0, 1, 1])
+
+
 def test_a_matrix_that_cannot_fit_is_refused():
     with pytest.raises(MemoryError, match="2,000,000 x 2,000,000"):
         metrics.heom_distances(np.zeros((2_000_000, 1)))

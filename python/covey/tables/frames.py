@@ -1,6 +1,7 @@
 """Any two-dimensional input as a pandas table, or as it is if it is a matrix of numbers."""
 
 from contextlib import suppress
+from os import PathLike
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -48,6 +49,8 @@ def _convert(X: Any) -> Table:
         return X
     if isinstance(X, np.ndarray):
         return _from_array(X)
+    if isinstance(X, str | PathLike):
+        raise TypeError("X is a name, not a table; read the file with covey.read_table first.")
     if issparse(X):
         raise TypeError("Sparse data is not supported; pass X.toarray().")
     if isinstance(X, dict) or (isinstance(X, list | tuple) and X and isinstance(X[0], dict)):

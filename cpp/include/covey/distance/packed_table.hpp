@@ -158,6 +158,8 @@ private:
     bool pack_numbers(const Cells<double>& numbers, const Packing& packing, Range rows) {
         bool holes = false;
         bool infinite = false;
+        // Its square, summed over the columns, is still finite.
+        constexpr double largest = 1e150;
         double* to = slots_of(rows.begin);
         for (Index j = 0; j < numbers.cols; ++j, to += panel_rows) {
             const double origin = packing.origins[j];
@@ -165,12 +167,12 @@ private:
             for (Index lane = 0; lane < rows.size(); ++lane) {
                 const double value = numbers(rows.begin + lane, j);
                 to[lane] = (value - origin) * factor;
-                if (!std::isfinite(value)) [[unlikely]] {
+                if (!(std::abs(to[lane]) <= largest)) [[unlikely]] {
                     (std::isnan(value) ? holes : infinite) = true;
                 }
             }
         }
-        require(!infinite, "the table contains infinity");
+        require(!infinite, "the table contains infinity, or a number beyond 1e150");
         return holes;
     }
 

@@ -61,6 +61,8 @@ std::vector<double> scatter(const Points<T>& points, LabelSpan labels, const Cen
     });
     std::vector<double> sums(centroids.count());
     for (const auto& part : parts) std::ranges::transform(sums, part, sums.begin(), std::plus());
+    require(std::isfinite(std::reduce(sums.begin(), sums.end())),
+            "the squares of the points overflow");
     return sums;
 }
 

@@ -117,9 +117,7 @@ inline Found search_for(const Problem& problem, Plan plan, Index clusters, const
 inline Found search_any_count(const Problem& problem, const Plan& plan, Index most,
                               std::map<Index, double>& scores, Random random, Run& run) {
     most = std::min(most, problem.rows());
-    const Sampler sampler(
-        problem,
-        solution_of(problem, random_medoids(problem, std::min<Index>(most, 16), random), run));
+    const Sampler sampler = rough_sampler(problem, most, random, run);
     const Index size = plan.sample_size > 0 ? plan.sample_size : std::max<Index>(1536, 15 * most);
     const Count count = count_groups(problem, sampler.draw(size, random), most, random, run);
     scores = count.scores;

@@ -69,6 +69,13 @@ private:
     std::vector<double> totals_;
 };
 
+/// A sampler for the time before there is any solution.
+inline Sampler rough_sampler(const Problem& problem, Index clusters, Random& random, Run& run) {
+    constexpr Index most_medoids = 16;
+    const Indices medoids = random_medoids(problem, std::min(clusters, most_medoids), random);
+    return {problem, solution_of(problem, medoids, run)};
+}
+
 /// Whether a matrix is small enough to store, and read faster than it is computed or gathered.
 inline bool worth_storing(Index rows, Index cost) {
     constexpr Index most_rows = 3000;

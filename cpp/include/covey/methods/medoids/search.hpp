@@ -100,18 +100,19 @@ inline Found search_samples(const Problem& whole, const Plan& plan, const Indice
         const double value = fitness.value(whole, solution_of(whole, medoids, run), run);
         return Found{medoids, value, {value}};
     };
-    const Sampler sampler(
-        whole, solution_of(whole, random_medoids(whole, plan.swarm.clusters, random), run));
+    const Sampler sampler = rough_sampler(whole, plan.swarm.clusters, random, run);
     auto results = run_starts(whole, plan, random, run, [&](Random& own) {
         const Subproblem part(whole.distances, sampler.draw(plan.sample_size, own), run);
         return Found{part.sample().rows_at(fly_and_polish(part.problem(), plan, own, run).medoids)};
     });
     if (!hint.empty()) results.push_back({hint});
+    // Out of time, every further pass over the rows would be overdue.
+    if (run.stopped()) return hint.empty() ? results.front() : results.back();
     for (std::size_t s = 0; s < results.size(); ++s) {
         results[s] = judge(results[s].medoids);
         if (run.stopped()) results.resize(s + 1);
     }
-    if (!plan.polish) return take_best(results, fitness);
+    if (!plan.polish || run.stopped()) return take_best(results, fitness);
 
     // A sample's noise can hide which start is best, so the best quarter are refined.
     std::vector<Found> refined;
