@@ -93,7 +93,9 @@ def matrices(data: Path) -> None:
     for n_rows in (200, 5000, 10_000):
         table = load_adult(data, n_rows)
         text = table.dtypes.map(lambda dtype: dtype.kind == "O").to_numpy(bool)
-        plain = table.astype(dict.fromkeys(table.columns[text], object))
+        # The package is several times faster on codes than on text.
+        codes = {name: table[name].factorize()[0] for name in table.columns[text]}
+        plain = table.assign(**codes).to_numpy(float)
         theirs = timed(partial(gower.gower_matrix, plain, cat_features=text), 3, 0.5)[0]
         single = partial(metrics.gower_distances, dtype=np.float32)
         ours = [

@@ -46,12 +46,20 @@ class Measure:
             [] if feature_weights is None else _column_weights(feature_weights, schema),
         )
 
-    def between(self, rows: Encoded, cols: Encoded | None, control: Any) -> Any:
-        """Return the dissimilarity from one table to another, or within one."""
+    def between(self, rows: Encoded, cols: Encoded | None, control: Any, order: Any = None) -> Any:
+        """Return the dissimilarity from ``rows[order]`` to another table, or to itself."""
         larger = rows if cols is None or len(rows.codes) > len(cols.codes) else cols
         check_memory(3 * larger.numbers.nbytes + 2 * larger.codes.nbytes, "Comparing these rows")
         return core.table_distance(
-            self.metric, rows, cols, self.low, self.high, self.n_levels, self.weights, control
+            self.metric,
+            rows,
+            cols,
+            self.low,
+            self.high,
+            self.n_levels,
+            self.weights,
+            order,
+            control,
         )
 
 

@@ -33,9 +33,11 @@ Dissimilarity::Owner distances_between(const std::string& metric, const EncodedT
                                        const std::optional<EncodedTable>& cols,
                                        std::vector<double> low, std::vector<double> high,
                                        Indices levels, std::vector<double> weights,
+                                       const std::optional<Array<Index>>& order,
                                        const Control& control) {
     const Columns columns{std::move(low), std::move(high), std::move(levels), std::move(weights)};
-    const Table from = table_of(rows);
+    Table from = table_of(rows);
+    if (order) from.order = span_of(*order);
     const Table to = cols ? table_of(*cols) : Table{};
     return without_gil([&] {
         Run run(control);
@@ -79,7 +81,7 @@ const Section distance_section([](py::module_& module) {
     module.attr("metric_takes_mixed") = takes_mixed;
     module.def("column_ranges", &column_ranges, "numbers"_a);
     module.def("table_distance", &distances_between, "metric"_a, "rows"_a, "cols"_a, "low"_a,
-               "high"_a, "levels"_a, "weights"_a, "control"_a);
+               "high"_a, "levels"_a, "weights"_a, "order"_a, "control"_a);
     module.def("precomputed", &stored_distances, "matrix"_a, py::keep_alive<0, 1>());
     module.def("write_distances", &write_distances, "distances"_a, "out"_a, "control"_a);
 });

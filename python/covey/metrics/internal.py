@@ -23,7 +23,7 @@ def silhouette_score(
     """
     partition = Partition(X, labels, **options)
     partition.warn_if_long("The silhouette")
-    return partition.of_distances(core.silhouettes, _is_swarm(variant))[0]
+    return partition.silhouettes(swarm=_is_swarm(variant))[0]
 
 
 def silhouette_samples(
@@ -34,7 +34,7 @@ def silhouette_samples(
         raise ValueError("silhouette_samples scores every row; sample_size is for the score.")
     partition = Partition(X, labels, **options)
     partition.warn_if_long("The silhouette")
-    return partition.of_distances(core.silhouettes, _is_swarm(variant))[1]
+    return partition.silhouettes(swarm=_is_swarm(variant))[1]
 
 
 def davies_bouldin_score(

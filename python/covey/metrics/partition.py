@@ -110,6 +110,18 @@ class Partition:
                 distances = self.measure.between(self.rows, None, threads)
             return index(distances, self.labels, self.weights, *arguments, threads)
 
+    def silhouettes(self, *, swarm: bool) -> tuple[float, NDArray[np.float64]]:
+        if self.metric == "precomputed":
+            return self.of_distances(core.silhouettes, swarm)
+        # Rows that are packed in the order of their clusters need no second copy.
+        order = np.argsort(self.labels, kind="stable")
+        weights = None if self.weights is None else self.weights[order]
+        with control(self.n_threads) as threads:
+            distances = self.measure.between(self.rows, None, threads, order)
+            score, widths = core.silhouettes(distances, self.labels[order], weights, swarm, threads)
+        widths[order] = widths.copy()
+        return score, widths
+
     def centres(self, medoids: ArrayLike | None) -> list[int]:
         if medoids is not None and self.sampled:
             raise ValueError("medoids are rows of the whole table, so sample_size must be None.")

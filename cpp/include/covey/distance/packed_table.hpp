@@ -106,10 +106,10 @@ public:
         run.for_blocks(rows_, rows_per_task(4 * slots_), [&](Index begin, Index end, int) {
             for (Index first = begin; first < end; first += panel_rows) {
                 const Range rows{first, std::min(end, first + panel_rows)};
-                if (pack_numbers(table.numbers, packing, rows)) holes = true;
+                if (pack_numbers(table, packing, rows)) holes = true;
                 if (packing.scaling == Scaling::unit_length) normalise(rows, packing.numbers());
                 if (packing.with_norms) pack_norms(rows, packing.numbers());
-                pack_codes(table.codes, packing, rows);
+                pack_codes(table, packing, rows);
             }
         });
         holes_ = holes;
@@ -155,7 +155,11 @@ private:
     }
 
     /// Returns whether a cell is missing.
-    bool pack_numbers(const Cells<double>& numbers, const Packing& packing, Range rows) {
+    bool pack_numbers(const Table& table, const Packing& packing, Range rows) {
+        const Cells<double> numbers = table.numbers;
+        Index stored[panel_rows];
+        for (Index lane = 0; lane < rows.size(); ++lane)
+            stored[lane] = table.stored_row(rows.begin + lane);
         bool holes = false;
         bool infinite = false;
         // Its square, summed over the columns, is still finite.
@@ -165,7 +169,7 @@ private:
             const double origin = packing.origins[j];
             const double factor = packing.factors[j];
             for (Index lane = 0; lane < rows.size(); ++lane) {
-                const double value = numbers(rows.begin + lane, j);
+                const double value = numbers(stored[lane], j);
                 to[lane] = (value - origin) * factor;
                 if (!(std::abs(to[lane]) <= largest)) [[unlikely]] {
                     (std::isnan(value) ? holes : infinite) = true;
@@ -201,11 +205,12 @@ private:
                           slots_of(rows.begin) + numbers * panel_rows);
     }
 
-    void pack_codes(const Cells<std::int32_t>& codes, const Packing& packing, Range rows) {
+    void pack_codes(const Table& table, const Packing& packing, Range rows) {
+        const Cells<std::int32_t> codes = table.codes;
         for (Index i = rows.begin; i < rows.end && codes.cols > 0; ++i) {
             double* to = slots_of(i) + packing.numbers() * panel_rows;
             for (const Index column : packing.wide_columns) {
-                const std::int32_t code = codes(i, column);
+                const std::int32_t code = codes(table.stored_row(i), column);
                 *to = code >= 0 || code == Table::unseen ? code : std::nan("");
                 to += panel_rows;
             }
@@ -213,7 +218,7 @@ private:
                 // The spare bytes read as missing, so they match nothing.
                 std::uint64_t bytes = ~std::uint64_t{0};
                 for (const Index column : word.columns) {
-                    bytes = bytes << 8U | byte_of(codes(i, column));
+                    bytes = bytes << 8U | byte_of(codes(table.stored_row(i), column));
                 }
                 std::memcpy(to, &bytes, sizeof bytes);
                 to += panel_rows;

@@ -35,14 +35,21 @@ struct Table {
     /// Categories, numbered from 0. A negative code is a missing cell, except `unseen`.
     Cells<std::int32_t> codes = {};
 
+    /// If it is not empty, the table consists of these rows.
+    std::span<const Index> order = {};
+
     /// The code of a value that is known to be none of the column's levels.
     static constexpr std::int32_t unseen = -2;
 
-    [[nodiscard]] Index rows() const { return numbers.cols > 0 ? numbers.rows : codes.rows; }
+    [[nodiscard]] Index rows() const { return order.empty() ? stored_rows() : std::ssize(order); }
+    [[nodiscard]] Index stored_rows() const { return numbers.cols > 0 ? numbers.rows : codes.rows; }
+    [[nodiscard]] Index stored_row(Index i) const { return order.empty() ? i : order[i]; }
 
     void check() const {
         require(numbers.cols == 0 || codes.cols == 0 || numbers.rows == codes.rows,
                 "the numbers and the codes must have the same number of rows");
+        for (const Index i : order)
+            require(i >= 0 && i < stored_rows(), "the order lists no such row");
     }
 };
 
@@ -63,8 +70,8 @@ inline Columns measure_columns(const Table& table) {
                     .levels = std::vector<Index>(table.codes.cols)};
     // Blocks of rows suit both memory orders.
     constexpr Index block = 64;
-    for (Index begin = 0; begin < table.rows(); begin += block) {
-        const Index end = std::min(table.rows(), begin + block);
+    for (Index begin = 0; begin < table.stored_rows(); begin += block) {
+        const Index end = std::min(table.stored_rows(), begin + block);
         for (Index j = 0; j < table.numbers.cols; ++j) {
             double low = columns.low[j];
             double high = columns.high[j];

@@ -32,17 +32,20 @@ public:
     }
 
     [[nodiscard]] Owner select(IndexSpan rows, IndexSpan cols) const override {
-        const Rows from = rows.empty() ? from_ : std::make_shared<PackedTable>(*from_, rows);
-        Rows to = to_;
-        if (!cols.empty()) {
-            const bool square = from_ == to_ && std::ranges::equal(rows, cols);
-            to = square ? from : std::make_shared<PackedTable>(*to_, cols);
-        }
-        return std::make_unique<TableDistance>(kernel_, packing_, from, to);
+        const Rows from = part_of(from_, rows);
+        const bool square = from_ == to_ && std::ranges::equal(rows, cols);
+        return std::make_unique<TableDistance>(kernel_, packing_, from,
+                                               square ? from : part_of(to_, cols));
     }
 
 private:
     static constexpr Index width = PackedTable::panel_rows;
+
+    static Rows part_of(const Rows& table, IndexSpan rows) {
+        const bool in_order = std::ranges::adjacent_find(rows, std::greater_equal()) == rows.end();
+        if (rows.empty() || (in_order && std::ssize(rows) == table->rows())) return table;
+        return std::make_shared<PackedTable>(*table, rows);
+    }
 
     void fill_rows(Starts rows, Range cols, double* out, Index stride) const {
         const bool holes = from_->holes() || to_->holes();

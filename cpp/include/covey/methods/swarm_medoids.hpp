@@ -182,7 +182,7 @@ inline SwarmResult swarm_medoids(const Dissimilarity& distances, const SwarmOpti
 template <class Derived>
 SwarmResult swarm_medoids(const Eigen::MatrixBase<Derived>& points,
                           const SwarmOptions& options = {}) {
-    const Matrix<double> numbers = points.template cast<double>();
+    const Eigen::Ref<const Matrix<double>> numbers = points.template cast<double>();
     return swarm_medoids(*table_distance<Heom>({.numbers = numbers}), options);
 }
 
