@@ -119,24 +119,24 @@ def singleton_cs(rows: Any, *, averaged: bool) -> float:
 
 def findings(study: Study) -> None:
     least = published(study, "min")
-    columns = ["set", "published minimum", "true centre", "averaged centre"]
+    columns = ["input", "published minimum", "true centre", "averaged centre"]
     table = Table("ISOSK: CS of one row against the rest", columns)
-    for name in ("flame", "jain", "glass", "thyroid", "breast"):
-        rows, _ = as_published(study, name)
+    inputs = [("flame without its label", "flame", study.load("flame")[0])]
+    inputs += [
+        (name, name, as_published(study, name)[0])
+        for name in ("flame", "glass", "breast", "jain", "thyroid")
+    ]
+    for title, name, rows in inputs:
         scores = [singleton_cs(rows, averaged=averaged) for averaged in (False, True)]
-        table.row(name, *(f"{value:.4f}" for value in [least[name, "CS", "ISOSK-means"], *scores]))
+        table.row(title, *(f"{value:.4f}" for value in [least[name, "CS", "ISOSK-means"], *scores]))
 
     figures = published(study)
-    table = Table("ISOSK: DB under two readings of the input", ["input", "published", "paper()"])
+    table = Table("ISOSK: DB with and without a stray row", ["input", "published", "paper()"])
     t4 = study.load("t4_8k")[0]
-    for title, name, rows in [
-        ("flame", "flame", study.load("flame")[0]),
-        ("flame with its label", "flame", as_published(study, "flame")[0]),
-        ("t4_8k", "t4_8k", t4),
-        ("t4_8k with the row (8000, 2)", "t4_8k", np.vstack([t4, t4.shape])),
-    ]:
+    for title, rows in [("", t4), (" with the row (8000, 2)", np.vstack([t4, t4.shape]))]:
         model = SymbioticKMeans.paper(max_clusters=2, random_state=0).fit(rows)
-        table.row(title, f"{figures[name, 'DB', 'ISOSK-means']:.4f}", f"{model.objective_:.4f}")
+        expected = f"{figures['t4_8k', 'DB', 'ISOSK-means']:.4f}"
+        table.row(f"t4_8k{title}", expected, f"{model.objective_:.4f}")
 
 
 def reproduce(study: Study) -> None:
