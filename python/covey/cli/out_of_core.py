@@ -19,6 +19,7 @@ except ImportError:
     raise ValueError('Several files at once need Dask: pip install "covey[dask]".') from None
 
 import covey
+from covey._words import listing
 from covey.cli import shared
 from covey.cli.cluster import Job, check_targets, make_model
 from covey.cli.summary import agreement, describe_agreement, print_summary
@@ -54,12 +55,18 @@ def run_out_of_core(job: Job, scheduler: str | None, *, format_given: bool) -> N
         for names in (job.reading.categorical, job.reading.numeric)
     )
     model = make_model(job, categorical, numeric)
+    collection = files.collection(used)
+    text = [name for name, dtype in collection.dtypes.items() if dtype.kind not in "iuf"]
+    if text and "categorical" not in model.get_params():
+        raise ValueError(
+            f"--method {job.method} needs numbers; leave out {listing(text)} with --ignore."
+        )
     table_path, report_path, model_path = job.targets.values()
 
     with _draft_folder(table_path) as draft:
         with _workers(scheduler, job.threads, len(files.pieces)):
             with shared.warnings_as_notes() as warned:
-                covey.distributed.fit(model, files.collection(used)).set_params(verbose=False)
+                covey.distributed.fit(model, collection).set_params(verbose=False)
             with shared.working("Writing"):
                 pieces = _write_pieces(files, model, used, draft, job.seed)
         sample, weights = _weighted_sample(pieces)
