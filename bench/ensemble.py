@@ -60,13 +60,24 @@ def generated(data: Path) -> None:
         shape: np.mean(
             [
                 scores(*make_shapes(shape, n_features=cols, background=share, random_state=seed))
-                for seed, (cols, share) in enumerate(settings, start=1000)
+                for seed, (cols, share) in enumerate(settings, start=2000)
             ],
             axis=0,
         )
         for shape in SHAPES
     }
     print_scores("ARI on generated sets: 2 to 50 columns, with and without noise", results)
+
+
+def background(data: Path) -> None:
+    columns = ["columns", "background", "of it flagged", "of the other rows flagged"]
+    table = Table("outliers_ on the generated shapes", columns)
+    for cols, share in [(2, 0), (2, 0.05), (2, 0.2), (10, 0), (10, 0.2)]:
+        sets = [make_shapes(shape, n_features=cols, background=share) for shape in SHAPES]
+        flags = np.concatenate([EnsembleKMeans().fit(rows).outliers_ for rows, _ in sets])
+        noise = np.concatenate([truth < 0 for _, truth in sets])
+        found = f"{flags[noise].mean():.0%}" if share else "-"
+        table.row(cols, f"{share:.0%}", found, f"{flags[~noise].mean():.1%}")
 
 
 def fit_afresh(model: Any, rows: NDArray[Any]) -> NDArray[Any]:
@@ -95,7 +106,7 @@ def speed(data: Path) -> None:
         table.row(name, *cells, ", ".join(f"{run[0] / runs[0][0]:.1f}x" for run in runs[1:]))
 
 
-PARTS = {"public": public, "generated": generated, "speed": speed}
+PARTS = {part.__name__: part for part in (public, generated, background, speed)}
 
 if __name__ == "__main__":
     arguments = parser(__doc__, PARTS).parse_args()

@@ -1,4 +1,4 @@
-"""SwarmMedoids beside FasterPAM and k-prototypes, and as published on the paper's sets."""
+"""SwarmMedoids beside FasterPAM and k-prototypes."""
 
 import resource
 from collections.abc import Iterator
@@ -15,9 +15,6 @@ import covey
 from common import Table, blobs, parser, timed
 from covey import SwarmMedoids, metrics
 
-# Mean cluster error (Table 7) and ARI (Table 8) of Villuendas-Rey et al. (2021).
-PUBLISHED = {"bee": (0.337, 0.097), "firefly": (0.355, 0.086), "bat": (0.339, 0.092)}
-
 
 def paper_sets(data: Path) -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
     """Yield the name, the columns and the classes of each of the paper's 15 sets."""
@@ -26,29 +23,6 @@ def paper_sets(data: Path) -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
         table = covey.read_table(data / entry.file)
         classes = table.pop(entry.label_column)
         yield entry.name, table, classes
-
-
-def paper_scores(data: Path, runs: int = 10) -> pd.DataFrame:
-    """Return the mean cluster error and ARI of each swarm on each set."""
-    records = []
-    for name, table, classes in paper_sets(data):
-        for algorithm in PUBLISHED:
-            for seed in range(runs):
-                model = SwarmMedoids.paper(classes.nunique(), algorithm, random_state=seed)
-                labels = model.fit(table).labels_
-                error = metrics.cluster_error(classes, labels)
-                records.append(
-                    (name, algorithm, error, metrics.adjusted_rand_score(classes, labels))
-                )
-    scores = pd.DataFrame(records, columns=["set", "algorithm", "error", "ari"])
-    return scores.groupby(["set", "algorithm"], as_index=False).mean()
-
-
-def paper(data: Path) -> None:
-    means = paper_scores(data).groupby("algorithm")[["error", "ari"]].mean()
-    out = Table("paper(): mean of 15 sets", ["swarm", "error", "published", "ARI", "published"])
-    for algorithm, (error, ari) in PUBLISHED.items():
-        out.row(algorithm, means.error[algorithm], error, means.ari[algorithm], ari)
 
 
 def faster_pam(matrix: NDArray[Any], k: int, seed: int) -> tuple[float, Any]:
@@ -176,7 +150,7 @@ def shapes(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (paper, small, adult, prototypes, growth, shapes)}
+    PARTS = {part.__name__: part for part in (small, adult, prototypes, growth, shapes)}
     arguments = parser(__doc__, PARTS).parse_args()
     for name in arguments.only:
         PARTS[name](arguments.data)
