@@ -80,6 +80,7 @@ inline Merged look_again(const Points<double>& points, const DensityGraph& graph
 /// The default method, on a graph that was built from `points`. Fills the model and `k_scores`.
 inline EnsembleResult cut_at_valleys(const Points<double>& points, const DensityGraph& graph,
                                      Index clusters, Run& run) {
+    run.report(0.3);
     Merged merged = merge_regions(graph, clusters, run);
     if (!run.stopped()) merged = look_again(points, graph, std::move(merged), clusters, run);
     EnsembleResult result;
@@ -139,6 +140,7 @@ EnsembleResult fit_unscaled(const Points<T>& points, const EnsembleOptions& opti
     EnsembleResult result = options.radius > 0 ? cut_as_published(sample, options, random, run)
                                                : cut_at_valleys(sample, density_graph(sample, run),
                                                                 options.clusters, run);
+    run.report(0.7);
     label_rows(points, result, run);
     return result;
 }
