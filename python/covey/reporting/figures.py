@@ -92,13 +92,24 @@ def evidence(model: Any, width: int = 560, height: int = 200) -> Figure | None:
         return None
     ks, values = np.array(list(scores)), np.array(list(scores.values()))
     low, high = values.min(), values.max()
-    xs = (12 + _scale(ks, ks[0], ks[-1]) * (width - 24)).round(1)
+    # A long search would squeeze the small numbers, which matter most, into a corner.
+    spacing: Any = np.asarray
+    marks = _ticks(ks[0], ks[-1], whole=True)
+    if ks[-1] > 15 * ks[0] + 10:
+        spacing = np.log
+        marks = [
+            k for power in range(7) for m in (1, 2, 5) if ks[0] <= (k := m * 10**power) <= ks[-1]
+        ]
+    xs, x_marks = (
+        (12 + _scale(spacing(at), *spacing(ks[[0, -1]])) * (width - 24)).round(1)
+        for at in (ks, marks)
+    )
     ys = (height - 10 - _scale(values, low, high) * (height - 36)).round(1)
     return {
         "width": width,
         "height": height,
         "points": list(zip(ks, [number(v, high - low) for v in values], xs, ys, strict=True)),
-        "x_ticks": [(np.interp(k, ks, xs), f"{k:.0f}") for k in _ticks(ks[0], ks[-1], whole=True)],
+        "x_ticks": [(x, f"{k:.0f}") for x, k in zip(x_marks, marks, strict=True)],
         "y_ticks": [
             (height - 10 - _scale(tick, low, high) * (height - 36), number(tick, high - low))
             for tick in _ticks(low, high)

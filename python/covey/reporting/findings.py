@@ -152,13 +152,17 @@ class Findings:
             return Map(values, names, "", bool(spans.max() < 3 * spans.min()), True)
 
         points = np.pad(self.points, ((0, 0), (0, max(2 - self.points.shape[1], 0))))
+        # A few far rows would take the first axis for themselves and squeeze the rest.
+        radii = np.linalg.norm(points, axis=1)
+        reach = 1.5 * np.percentile(radii[self._ordinary], 90) or np.inf
+        points[radii > reach] *= (reach / radii[radii > reach])[:, None]
         ordinary = np.pad(points[self._ordinary], ((0, 1), (0, 0)))
         _, lengths, axes = randomized_svd(ordinary, 2, random_state=0)
         kept = (lengths**2).sum() / ((ordinary**2).sum() or 1)
         caption = (
             f"This flat view of {count(len(self.used), 'column')} keeps {percent(kept)} of their "
             "spread, so groups that overlap here may still be apart."
-        )
+        ) + " Far rows are drawn nearer than they are." * bool((radii > reach).any())
         return Map(
             points @ axes.T, ("first principal axis", "second principal axis"), caption, True, False
         )
