@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import covey
-from covey._cpu import supported_levels
+from covey._native import levels
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,7 +44,7 @@ def test_cpp_suite_passes_at_every_level(tmp_path):
         ROOT,
         tmp_path,
         COVEY_BUILD_TESTS="ON",
-        COVEY_LEVELS=";".join(supported_levels()),
+        COVEY_LEVELS=";".join(levels),
         CMAKE_BUILD_TYPE="None",
         CMAKE_CXX_FLAGS="-O1",
         CMAKE_UNITY_BUILD="ON",

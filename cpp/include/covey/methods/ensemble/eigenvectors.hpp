@@ -2,12 +2,13 @@
 // block method, because the leading eigenvalue repeats once for each component.
 #pragma once
 
-#include <Eigen/Jacobi>
+#include <Eigen/Eigenvalues>
 
 #include <algorithm>
 #include <numeric>
 #include <vector>
 
+#include <covey/kmeans/axes.hpp>
 #include <covey/methods/ensemble/model.hpp>
 #include <covey/support/random.hpp>
 #include <covey/support/run.hpp>
@@ -24,12 +25,6 @@ inline Matrix<double> times(const std::vector<Edge>& edges, const Matrix<double>
     return product;
 }
 
-inline Matrix<double> random_basis(Index count, Index size, Random& random) {
-    Matrix<double> basis(count, size);
-    std::generate_n(basis.data(), basis.size(), [&] { return random.uniform(-1, 1); });
-    return basis;
-}
-
 /// Gram-Schmidt on the rows, twice over, as they may be nearly parallel.
 inline void orthonormalize(Matrix<double>& basis) {
     for (Index j = 0; j < basis.rows(); ++j) {
@@ -41,34 +36,15 @@ inline void orthonormalize(Matrix<double>& basis) {
     }
 }
 
-/// Rayleigh-Ritz: turns the rows of `basis` into the best eigenvectors in their span, the leading
-/// one first, and returns the eigenvalues, which must be at most 1. `image` is the matrix times
-/// `basis`.
-inline std::vector<double> rotate_to_eigenvectors(Matrix<double>& basis,
-                                                  const Matrix<double>& image) {
-    Matrix<double> projected = basis.lazyProduct(image.transpose());
-    const Index size = basis.rows();
-    for (bool turned = true; std::exchange(turned, false);) {
-        for (Index p = 0; p < size; ++p) {
-            for (Index q = p + 1; q < size; ++q) {
-                if (!(std::abs(projected(p, q)) > 1e-13)) continue;
-                Eigen::JacobiRotation<double> rotation;
-                rotation.makeJacobi(projected, p, q);
-                projected.applyOnTheLeft(p, q, rotation.adjoint());
-                projected.applyOnTheRight(p, q, rotation);
-                basis.applyOnTheLeft(p, q, rotation.adjoint());
-                turned = true;
-            }
-        }
-    }
-    std::vector<double> values(size);
-    for (Index j = 0; j < size; ++j) values[j] = projected(j, j);
-    for (Index j = 0; j < size; ++j) {
-        const Index largest = std::max_element(values.begin() + j, values.end()) - values.begin();
-        std::swap(values[j], values[largest]);
-        basis.row(j).swap(basis.row(largest));
-    }
-    return values;
+/// Rayleigh-Ritz: turns the rows of `basis` into the best eigenvectors in their span, and returns
+/// the eigenvalues, in rising order.
+inline Eigen::VectorXd rotate_to_eigenvectors(const std::vector<Edge>& edges, Matrix<double>& basis,
+                                              Run& run) {
+    const Matrix<double> columns = basis.transpose();
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
+        Eigen::MatrixXd(project(basis, times(edges, columns).transpose(), run)));
+    basis = project(solver.eigenvectors().transpose(), columns, run);
+    return solver.eigenvalues();
 }
 
 /// Multiplies by the Chebyshev polynomial that is small on [-1, `cut`] and grows fastest above.
@@ -92,19 +68,19 @@ inline Matrix<double> leading_eigenvectors(const std::vector<Edge>& edges, Index
                                            Random& random, Run& run) {
     constexpr int most_iterations = 100;
     constexpr Index spare_vectors = 8;
-    Matrix<double> basis = random_basis(std::min(size, count + spare_vectors), size, random);
+    Matrix<double> basis(std::min(size, count + spare_vectors), size);
+    std::generate_n(basis.data(), basis.size(), [&] { return random.uniform(-1, 1); });
     for (int iteration = 1;; ++iteration) {
         orthonormalize(basis);
-        const std::vector<double> values =
-            rotate_to_eigenvectors(basis, times(edges, basis.transpose()).transpose());
-        Matrix<double> leading = basis.topRows(count).transpose();
+        const Eigen::VectorXd values = rotate_to_eigenvectors(edges, basis, run).reverse();
+        Matrix<double> leading = basis.bottomRows(count).colwise().reverse().transpose();
         Matrix<double> residual = times(edges, leading);
         for (Index j = 0; j < count; ++j) residual.col(j) -= values[j] * leading.col(j);
         if (residual.norm() < 1e-7 || iteration == most_iterations ||
             (iteration > 2 && run.stopped()))
             return leading;
         basis = chebyshev_filter(edges, basis.transpose(),
-                                 std::clamp(values.back(), -0.9, 1 - 1e-4), run)
+                                 std::clamp(values.minCoeff(), -0.9, 1 - 1e-4), run)
                     .transpose();
     }
 }
