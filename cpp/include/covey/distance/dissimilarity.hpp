@@ -110,17 +110,30 @@ inline void for_each_tile(const Dissimilarity& distances, Range rows, Range cols
 template <class T>
 void write_matrix(const Dissimilarity& distances, T* out, Run& run) {
     const Index cols = distances.cols();
-    run.for_blocks(distances.rows(), rows_per_task(cols * distances.cost()) / 2,
+    // Cheap entries are written fastest as a few long runs; dear ones share more rows.
+    constexpr Index tile_size = Tile::max_rows * Tile::max_cols;
+    const Index height = distances.cost() < 32 ? 4 : Tile::max_rows;
+    const Index width = tile_size / height;
+    const auto write_rows = [&](IndexSpan rows) {
+        for (Index col = 0; col < cols; col += width) {
+            const Index end = std::min(cols, col + width);
+            T* corner = out + rows.front() * cols + col;
+            if constexpr (std::is_same_v<T, double>) {
+                distances.fill(rows, col, end, corner, cols);
+            } else {
+                alignas(64) double entries[tile_size];
+                distances.fill(rows, col, end, entries, width);
+                for (Index r = 0; r < std::ssize(rows); ++r) {
+                    std::copy_n(entries + r * width, end - col, corner + r * cols);
+                }
+            }
+            run.stopped();
+        }
+    };
+    run.for_blocks(distances.rows(), rows_per_task(cols * distances.cost()),
                    [&](Index begin, Index end, int) {
-                       for_each_tile(distances, {begin, end}, {0, cols}, [&](const Tile& tile) {
-                           for (Index r = 0; r < tile.rows; ++r) {
-                               T* to = out + (tile.first_row + r) * cols + tile.first_col;
-                               for (Index j = 0; j < tile.cols; ++j) {
-                                   to[j] = static_cast<T>(tile.row(r)[j]);
-                               }
-                           }
-                           run.stopped();
-                       });
+                       for (Index row = begin; row < end; row += height)
+                           write_rows(index_range(row, std::min(end, row + height)));
                    });
 }
 
