@@ -31,7 +31,8 @@ def faster_pam(matrix: NDArray[Any], k: int, seed: int) -> tuple[float, Any]:
 
     diagonal = matrix.diagonal().copy()
     np.fill_diagonal(matrix, 0)
-    seconds, result = timed(lambda: kmedoids.fasterpam(matrix, k, random_state=seed), 1)
+    # It reads by columns, so the transposed view is several times faster.
+    seconds, result = timed(lambda: kmedoids.fasterpam(matrix.T, k, random_state=seed), 1)
     np.fill_diagonal(matrix, diagonal)
     return seconds, result.medoids
 
