@@ -159,6 +159,10 @@ def test_long_columns_are_read_as_short_ones():
     assert table["id"].isna().tolist() == [False] * 1500 + [True, False]
 
 
+def test_a_late_cell_of_another_column_shows_the_decimal_mark():
+    assert read("a;b\n" + "2.174;77.516\n" * 300 + "0;1.455.435\n")["a"][0] == 2174
+
+
 def test_case_can_be_kept():
     assert read("gene\nAA\nAa\naa\n", keep_case=True)["gene"].nunique() == 3
 

@@ -83,6 +83,15 @@ class Converter:
         return self.options.decimal or find_decimal_mark(self._head)
 
     @cached_property
+    def decimal_anywhere(self) -> str | None:
+        """Look beyond the first rows, which is only worth it for a column that is unclear."""
+        if self.decimal is not None:
+            return self.decimal
+        texts = (column for column in self.cells.columns if column.type == TEXT)
+        marked = [column.filter(matches(column, r"\d[.,]\d")).unique() for column in texts]
+        return find_decimal_mark(pc.utf8_trim_whitespace(pa.concat_arrays(marked)))
+
+    @cached_property
     def date_order(self) -> str | None:
         late = r"(1[3-9]|[23]\d)"
         day_first = matches(self._head, rf"^{late}[-/]\d\d?[-/]\d{{4}}").any()
@@ -144,8 +153,8 @@ class _Words:
 
     def _settle_decimal(self, word: int) -> str:
         has_point = "." in self.tidy[word].as_py()
-        if self.file.decimal is not None:
-            return self.file.decimal
+        if self.file.decimal_anywhere is not None:
+            return self.file.decimal_anywhere
         if self.file.point_is_decimal if has_point else self.file.cells.delimiter == ",":
             return "."
         raise UnclearTableError(

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.neighbors import NearestNeighbors
 
-from covey.metrics import pairwise_distances, silhouette_samples
+from covey.metrics import silhouette_samples
 
 NEIGHBOURS = 10
 
@@ -47,15 +48,16 @@ def measure_clarity(
     sizes = np.bincount(labels, minlength=k)
     if not 1 < np.count_nonzero(sizes) < len(labels):
         return np.full((k, 2), np.nan)
-    distances = pairwise_distances(points)
-    silhouettes = silhouette_samples(distances, labels, metric="precomputed")
+    silhouettes = silhouette_samples(points, labels)
 
     # Copies of a row would vouch for each other, so each counts as one neighbour.
     digests = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
     distinct = np.unique(digests + 1j * labels, return_index=True)[1]
-    own, distances = labels[:, None] == labels[distinct], distances[:, distinct]
-    nearest_stranger = np.where(own, np.inf, distances).min(axis=1)
-    nearer = (distances < nearest_stranger[:, None] * (1 - 1e-9)).sum(axis=1)
-    unmixed = nearer > np.clip(own.sum(axis=1) // 2, 1, NEIGHBOURS)
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS + 1, len(distinct)), algorithm="brute")
+    nearest = distinct[search.fit(points[distinct]).kneighbors(points, return_distance=False)]
+    # The first neighbour is the row itself. A small group has fewer to offer.
+    needed = np.maximum(np.bincount(labels[distinct])[labels] // 2, 1)
+    excused = np.arange(nearest.shape[1]) > needed[:, None]
+    unmixed = ((labels[nearest] == labels[:, None]) | excused).all(axis=1)
     sums = np.column_stack([np.bincount(labels, row, k) for row in (silhouettes, unmixed)])
     return sums / np.where(sizes, sizes, np.nan)[:, None]
