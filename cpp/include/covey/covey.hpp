@@ -12,6 +12,7 @@
 #include <covey/index/scores.hpp>
 #include <covey/index/silhouette.hpp>
 #include <covey/kmeans/kmeans.hpp>
+#include <covey/methods/auto_cluster.hpp>
 #include <covey/methods/ensemble/ensemble.hpp>
 #include <covey/methods/swarm_medoids.hpp>
 #include <covey/methods/symbiotic.hpp>

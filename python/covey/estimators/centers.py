@@ -32,12 +32,16 @@ class CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         with self._predict_control() as control:
             return core.center_distances(rows, self.cluster_centers_, control)
 
+    def _errors(self, X: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        """Return each row's label and its squared distance to that centre."""
+        rows = self._numeric_rows(X, reset=False)
+        with self._predict_control() as control:
+            return core.nearest_errors(rows, self.cluster_centers_, control)
+
     def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the sum of squared distances from the rows of X to their centres."""
-        rows = self._numeric_rows(X, reset=False)
-        weights = check_weights(sample_weight, len(rows))
-        with self._predict_control() as control:
-            _, errors = core.nearest_errors(rows, self.cluster_centers_, control)
+        _, errors = self._errors(X)
+        weights = check_weights(sample_weight, len(errors))
         return -float(errors.sum() if weights is None else errors @ weights)
 
     def _store(self, result: dict[str, Any], dtype: np.dtype[Any]) -> None:
@@ -47,11 +51,6 @@ class CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         self.inertia_ = result["inertia"]
         self.n_iter_ = result["iterations"]
 
-    def _store_outliers(self, result: dict[str, Any]) -> None:
-        searched = len(result["radii"]) > 0
-        self.outliers_ = result["outliers"] if searched else np.zeros(len(self.labels_), bool)
-        self.radii_ = result["radii"] if searched else np.full(self.n_clusters_, np.inf)
-
     @property
     def _n_features_out(self) -> int:
         return self.n_clusters_
@@ -60,3 +59,18 @@ class CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+class RadiusClusterer(CenterClusterer):
+    """Also flags the rows that lie beyond their cluster's radius."""
+
+    def predict_outliers(self, X: ArrayLike) -> NDArray[np.bool_]:
+        """Return whether each row of X is an outlier, shape (n_samples,)."""
+        labels, errors = self._errors(X)
+        return errors > (self.radii_**2)[labels]
+
+    def _store(self, result: dict[str, Any], dtype: np.dtype[Any]) -> None:
+        super()._store(result, dtype)
+        searched = len(result["radii"]) > 0
+        self.outliers_ = result["outliers"] if searched else np.zeros(len(self.labels_), bool)
+        self.radii_ = result["radii"] if searched else np.full(self.n_clusters_, np.inf)

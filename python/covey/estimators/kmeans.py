@@ -10,10 +10,10 @@ from sklearn.utils import check_array, check_random_state, check_scalar
 
 from covey._checks import check_choice, check_clusters, check_count, check_weights
 from covey._native import core
-from covey.estimators.centers import CenterClusterer
+from covey.estimators.centers import RadiusClusterer
 
 
-class KMeans(CenterClusterer):
+class KMeans(RadiusClusterer):
     """k-means clustering of dense numeric data.
 
     Parameters
@@ -109,7 +109,6 @@ class KMeans(CenterClusterer):
             )
             result = min(results, key=lambda found: found["inertia"])
         self._store(result, rows.dtype)
-        self._store_outliers(result)
         self._warn_if_fewer(clusters)
         return self
 

@@ -6,14 +6,14 @@ from numpy.typing import ArrayLike
 
 from covey._checks import check_choice, check_clusters, check_count, check_memory, check_weights
 from covey._native import core
-from covey.estimators.centers import CenterClusterer
+from covey.estimators.centers import RadiusClusterer
 
 # In the order of the core's enumerations.
 VARIANTS = ["guided", "sos", "sosk", "isosk"]
 INDICES = ["valleys", "davies_bouldin", "cs"]
 
 
-class SymbioticKMeans(CenterClusterer):
+class SymbioticKMeans(RadiusClusterer):
     """Round clusters, their number and the outliers (ISOSK-means, Ikotun and Ezugwu 2022).
 
     Parameters
@@ -110,7 +110,6 @@ class SymbioticKMeans(CenterClusterer):
                 control=control,
             )
         self._store(result, rows.dtype)
-        self._store_outliers(result)
         self.objective_ = result["objective"]
         self.history_ = result["history"]
         self.k_scores_ = result["k_scores"]

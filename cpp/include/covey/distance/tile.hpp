@@ -19,6 +19,9 @@ struct Frame {
     /// A power of two, so that scaling is exact.
     double scale = 1;
 
+    /// The frame that changes nothing, for rows that fit float as they are.
+    explicit Frame(Index cols) : origin(cols), float_origin(cols) {}
+
     /// Takes medians of a few rows, so that strays cannot drag the origin away from the rest.
     template <class T>
     explicit Frame(const Points<T>& points) : origin(points.cols), float_origin(points.cols) {
@@ -81,6 +84,7 @@ struct TileColumn {
     [[nodiscard]] float operator[](int row) const {
         return half[row / tile_lanes][row % tile_lanes];
     }
+    void set(int row, float value) { half[row / tile_lanes][row % tile_lanes] = value; }
 };
 
 /// Turns the vectors `row(lane)` into one half of as many columns.

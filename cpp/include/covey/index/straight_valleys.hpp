@@ -27,20 +27,16 @@ public:
     Survey(const Points<double>& points, const Labels& labels, Index clusters, Run& run)
         : points_(points),
           frame_(points),
-          members_(members_of(points, labels, clusters)),
           means_(cluster_means(points, labels, clusters, run)),
+          members_(members_of(points, labels, means_, run)),
           apart_(clusters, clusters),
-          widths_(clusters),
-          reaches_(clusters),
-          per_mean_(static_cast<double>(points.rows) / points.total_weight()) {
-        const double to_frame = frame_.scale * frame_.scale;
-        const std::vector<double> errors = squared_errors(points, means_, labels, run);
+          per_mean_(static_cast<double>(points.rows) / points.total_weight()),
+          to_frame_(frame_.scale * frame_.scale) {
         for (Index a = 0; a < clusters; ++a) {
             for (Index b = 0; b <= a; ++b) {
                 apart_(a, b) = apart_(b, a) =
-                    to_frame * squared_distance(&means_(a, 0), &means_(b, 0), points.cols);
+                    to_frame_ * squared_distance(&means_(a, 0), &means_(b, 0), points.cols);
             }
-            measure_cluster(a, errors, to_frame);
         }
         for (Index a = 0; a < clusters; ++a) lay_tubes(a);
     }
@@ -75,20 +71,9 @@ public:
     }
 
 private:
-    /// A cluster's width is the mean of its squared errors plus their deviation: in any number of
-    /// columns it takes in most of its rows and little else.
-    void measure_cluster(Index a, const std::vector<double>& errors, double to_frame) {
-        if (members_[a].weight == 0) return;
-        double mean = 0;
-        double square = 0;
-        for (const Label i : members_[a].rows) {
-            const double share = points_.weight(i) * per_mean_ / members_[a].weight;
-            const double error = errors[i] * to_frame;
-            mean += share * error;
-            square += share * error * error;
-            reaches_[a] = std::max(reaches_[a], std::sqrt(error));
-        }
-        widths_[a] = mean + std::sqrt(std::max(0.0, square - mean * mean));
+    /// In any number of columns this takes in most of a cluster's rows and little else.
+    [[nodiscard]] double width(Index a) const {
+        return to_frame_ * (members_[a].error + members_[a].error_deviation);
     }
 
     /// To the nearest few means, unless a nearer one lies between.
@@ -110,7 +95,7 @@ private:
             if (std::any_of(others.begin(), others.begin() + rank, between) ||
                 std::ranges::any_of(tubes_, reversed))
                 continue;
-            const double radius = std::max({widths_[a], widths_[b], 1e-3 * apart_(a, b)});
+            const double radius = std::max({width(a), width(b), 1e-3 * apart_(a, b)});
             tubes_.push_back({a, b, static_cast<float>(apart_(a, b)), static_cast<float>(radius)});
         }
     }
@@ -118,8 +103,8 @@ private:
     [[nodiscard]] bool can_reach(Index c, const Tube& tube) const {
         constexpr double half_span = 0.5 + 1 / windows_per_line;
         const double to_middle = (apart_(c, tube.a) + apart_(c, tube.b)) / 2 - tube.length / 4;
-        const double within =
-            reaches_[c] + std::sqrt(tube.radius + half_span * half_span * tube.length);
+        const double within = std::sqrt(to_frame_ * members_[c].worst_error) +
+                              std::sqrt(tube.radius + half_span * half_span * tube.length);
         return to_middle <= within * within;
     }
 
@@ -196,13 +181,11 @@ private:
 
     Points<double> points_;
     Frame frame_;
-    std::vector<Members> members_;
     Matrix<double> means_;
+    std::vector<Members> members_;
     Matrix<double> apart_;
-    std::vector<double> widths_;
-    /// The distance from each mean to its farthest row.
-    std::vector<double> reaches_;
     double per_mean_;
+    double to_frame_;
     std::vector<Tube> tubes_;
 };
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <covey/kmeans/strays.hpp>
+#include <covey/kmeans/sums.hpp>
 
 namespace covey {
 
@@ -13,21 +14,35 @@ struct Members {
     double weight = 0;
     /// The weight of a typical row: the unit in which counts vary by chance.
     double unit = 0;
+    /// The mean, deviation and maximum of the rows' squared distances from their mean.
+    double error = 0;
+    double error_deviation = 0;
+    double worst_error = 0;
 };
 
 inline std::vector<Members> members_of(const Points<double>& points, const Labels& labels,
-                                       Index clusters) {
-    std::vector<Members> members(clusters);
-    for (Members& own : members) own.rows.reserve(2 * points.rows / clusters);
+                                       const Matrix<double>& means, Run& run) {
+    std::vector<Members> members(means.rows());
+    for (Members& own : members) own.rows.reserve(2 * points.rows / means.rows());
     const double per_mean = static_cast<double>(points.rows) / points.total_weight();
+    const std::vector<double> errors = squared_errors(points, means, labels, run);
     for (Index i = 0; i < points.rows; ++i) {
         Members& own = members[labels[i]];
         const double weight = points.weight(i) * per_mean;
         own.rows.push_back(static_cast<Label>(i));
         own.weight += weight;
         own.unit += weight * weight;
+        own.error += weight * errors[i];
+        own.error_deviation += weight * errors[i] * errors[i];
+        own.worst_error = std::max(own.worst_error, errors[i]);
     }
-    for (Members& own : members) own.unit = own.weight > 0 ? own.unit / own.weight : 1;
+    for (Members& own : members) {
+        if (own.weight == 0) continue;
+        own.unit /= own.weight;
+        own.error /= own.weight;
+        own.error_deviation =
+            std::sqrt(std::max(0.0, own.error_deviation / own.weight - own.error * own.error));
+    }
     return members;
 }
 
@@ -54,7 +69,8 @@ inline Valley valley_between(double own, double middle, double other, double uni
 struct Valleys {
     /// Each cluster's shallowest valley.
     std::vector<Valley> shallowest;
-    /// Clusters of a few leftover rows. They count for nothing.
+    /// Leftover rows, which count for nothing: small clusters without a valley or with only a
+    /// handful of rows, and tiny ones that are more scattered than the rest.
     Mask negligible;
     /// The sum of the other clusters' depths: the number of clusters that stand clear.
     double score = 0;
@@ -65,14 +81,20 @@ struct Valleys {
     Valleys(std::vector<Valley> found, const std::vector<Members>& members)
         : shallowest(std::move(found)), negligible(members.size()) {
         double total = 0;
-        for (const Members& own : members) total += own.weight;
-        const double small = total / static_cast<double>(4 * members.size());
+        double inertia = 0;
+        for (const Members& own : members) {
+            total += own.weight;
+            inertia += own.weight * own.error;
+        }
+        const double average = total / static_cast<double>(members.size());
         for (std::size_t j = 0; j < members.size(); ++j) {
             Valley& valley = shallowest[j];
             if (valley.depth == infinity) valley.depth = 0;
-            const bool unfounded =
-                valley.depth <= 0 || members[j].weight < least_group_rows * members[j].unit;
-            negligible[j] = static_cast<std::uint8_t>(members[j].weight < small && unfounded);
+            const Members& own = members[j];
+            const bool unfounded = valley.depth <= 0 || own.weight < least_group_rows * own.unit;
+            const bool scattered = own.error * total > 1.5 * inertia;
+            negligible[j] = static_cast<std::uint8_t>((unfounded && own.weight < average / 4) ||
+                                                      (scattered && own.weight < average / 20));
             if (negligible[j] != 0) continue;
             score += valley.depth;
             by_luck += 3 * valley.chance * valley.chance;

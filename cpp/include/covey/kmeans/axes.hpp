@@ -49,4 +49,29 @@ inline Matrix<double> principal_axes(const Matrix<double>& rows, Weights weights
     return axes;
 }
 
+struct Projected {
+    Matrix<double> coordinates;
+    /// Each row's squared distance from the span of the axes.
+    std::vector<double> squared_residuals;
+};
+
+/// Maps a row to `(row - mean) * scale`, and that to its coordinates along `axes` if there are any.
+struct Projection {
+    Eigen::RowVectorXd mean;
+    double scale = 1;
+    Matrix<double> axes;
+
+    Projected operator()(Matrix<double> rows, Run& run) const {
+        rows = (rows.rowwise() - mean) * scale;
+        std::vector<double> residuals(rows.rows());
+        if (axes.size() == 0) return {std::move(rows), std::move(residuals)};
+        Matrix<double> coordinates = project(rows, axes, run);
+        for (Index i = 0; i < rows.rows(); ++i) {
+            residuals[i] =
+                std::max(0.0, rows.row(i).squaredNorm() - coordinates.row(i).squaredNorm());
+        }
+        return {std::move(coordinates), std::move(residuals)};
+    }
+};
+
 }  // namespace covey

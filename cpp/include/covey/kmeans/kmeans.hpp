@@ -28,9 +28,6 @@ struct KMeansOptions {
     Control control = {};
 };
 
-/// The share of the weight that may be outliers without attracting a centre.
-inline constexpr double trimmed_share = 0.1;
-
 inline void require_clusters(Index clusters, Index rows) {
     require(clusters >= 1 && clusters <= rows,
             "the number of clusters must be between 1 and the number of rows");
@@ -69,13 +66,9 @@ template <class T>
 double capped_inertia(const Points<T>& points, const Matrix<double>& centers, const Labels& labels,
                       Run& run) {
     const std::vector<double> errors = squared_errors(points, centers, labels, run);
-    std::vector<WeightedValue> items;
-    for (Index i = 0; i < points.rows; ++i) {
-        if (points.weight(i) > 0) items.push_back({errors[i], points.weight(i)});
-    }
-    const double cap = weighted_quantile(items, 1 - trimmed_share);
+    const double cap = trimming_point(errors, points.weights);
     double cost = 0;
-    for (const WeightedValue& item : items) cost += item.weight * std::min(item.value, cap);
+    for (Index i = 0; i < points.rows; ++i) cost += points.weight(i) * std::min(errors[i], cap);
     return cost;
 }
 

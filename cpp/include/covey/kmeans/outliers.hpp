@@ -11,12 +11,25 @@ namespace covey {
 /// Three standard deviations of a normal distribution, in median absolute deviations.
 inline constexpr double outlier_deviations = 3 * 1.4826;
 
-/// Median + 4.4478 MAD of `distances`, which it overwrites.
-inline double outlier_threshold(std::span<WeightedValue> distances) {
+/// Median + `deviations` x MAD of `distances`, which it overwrites.
+inline double outlier_threshold(std::span<WeightedValue> distances, double deviations) {
     const double median = weighted_quantile(distances, 0.5);
     for (WeightedValue& item : distances) item.value = std::abs(item.value - median);
     // The margin keeps rounding from telling equal distances apart.
-    return median * (1 + 1e-6) + outlier_deviations * weighted_quantile(distances, 0.5);
+    return median * (1 + 1e-6) + deviations * weighted_quantile(distances, 0.5);
+}
+
+/// The share of the weight that may be outliers without attracting a centre.
+inline constexpr double trimmed_share = 0.1;
+
+/// The value that all but that share of `errors` stay below.
+inline double trimming_point(std::span<const double> errors, Weights weights) {
+    std::vector<WeightedValue> items;
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+        if (weights.empty() || weights[i] > 0)
+            items.push_back({errors[i], weights.empty() ? 1 : weights[i]});
+    }
+    return weighted_quantile(items, 1 - trimmed_share);
 }
 
 struct Outliers {
@@ -27,7 +40,7 @@ struct Outliers {
 
 /// `errors` are the rows' squared distances to their centres.
 inline Outliers flag_outliers(std::span<const double> errors, const Labels& labels, Weights weights,
-                              Index clusters, Run& run) {
+                              Index clusters, Run& run, double deviations = outlier_deviations) {
     const auto rows = std::ssize(errors);
     const auto weight = [&](Index i) { return weights.empty() ? 1.0 : weights[i]; };
     std::vector<Index> ends(clusters + 1);
@@ -44,7 +57,7 @@ inline Outliers flag_outliers(std::span<const double> errors, const Labels& labe
     run.for_blocks(clusters, block, [&](Index first, Index last, int) {
         for (Index j = first; j < last; ++j) {
             const auto own = std::span(distances).subspan(starts[j], ends[j] - starts[j]);
-            if (!own.empty()) result.radii[j] = outlier_threshold(own);
+            if (!own.empty()) result.radii[j] = outlier_threshold(own, deviations);
         }
     });
     for (Index i = 0; i < rows; ++i) {

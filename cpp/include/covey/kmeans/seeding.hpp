@@ -19,7 +19,8 @@ std::vector<double> running_weights(const Points<T>& points) {
 template <class T>
 Matrix<double> copy_rows(const Points<T>& points, std::span<const Index> rows) {
     Matrix<double> copy(std::ssize(rows), points.cols);
-    for (Index j = 0; j < copy.rows(); ++j) std::copy_n(points.row(rows[j]), points.cols, &copy(j, 0));
+    for (Index j = 0; j < copy.rows(); ++j)
+        std::copy_n(points.row(rows[j]), points.cols, &copy(j, 0));
     return copy;
 }
 
@@ -28,10 +29,12 @@ template <class T>
 Matrix<double> random_centers(const Points<T>& points, Index count, Random& random) {
     if (points.weights.empty()) return copy_rows(points, random.distinct(count, points.rows));
     std::vector<double> keys(points.rows);
-    for (Index i = 0; i < points.rows; ++i) keys[i] = points.weight(i) / (1e-300 - std::log(1 - random.uniform()));
+    for (Index i = 0; i < points.rows; ++i)
+        keys[i] = points.weight(i) / (1e-300 - std::log(1 - random.uniform()));
     std::vector<Index> order(points.rows);
     std::iota(order.begin(), order.end(), Index{0});
-    std::ranges::partial_sort(order, order.begin() + count, [&](Index a, Index b) { return keys[a] > keys[b]; });
+    std::ranges::partial_sort(order, order.begin() + count,
+                              [&](Index a, Index b) { return keys[a] > keys[b]; });
     return copy_rows(points, std::span(order).first(count));
 }
 
@@ -51,8 +54,8 @@ public:
         weights_.resize(tiles_.size());
         const double mean = points.total_weight() / static_cast<double>(rows_);
         for (Index i = 0; i < rows_; ++i) {
-            const auto r = static_cast<int>(i % tile_rows);
-            weights_[i / tile_rows].half[r / tile_lanes][r % tile_lanes] = static_cast<float>(points.weight(i) / mean);
+            weights_[i / tile_rows].set(static_cast<int>(i % tile_rows),
+                                        static_cast<float>(points.weight(i) / mean));
         }
     }
 
@@ -69,7 +72,9 @@ public:
             const bool first = chosen.empty();
             // Out of time, the rest are drawn from the distances as they stand.
             const bool hurried = !first && run.stopped();
-            const float cap = options.trimmed > 0 && !first && !hurried ? quantile(nearest, 1 - options.trimmed) : far;
+            const float cap = options.trimmed > 0 && !first && !hurried
+                                  ? quantile(nearest, 1 - options.trimmed)
+                                  : far;
             // Drawing past the cap finds the small groups that have no centre yet.
             const float draw_cap = std::min(far, 16 * cap);
             if (!hurried) totals = running_masses(nearest, draw_cap);
@@ -80,7 +85,9 @@ public:
             for (Index& trial : trials) trial = draw(nearest, draw_cap, totals, random);
             if (first) std::ranges::fill(nearest, TileColumn{{one * far, one * far}});
             const bool compare = !hurried && trials.size() > 1 && (!first || options.trimmed > 0);
-            chosen.push_back(!compare ? trials.front() : first ? most_central(trials) : best_of(trials, nearest, cap, run));
+            chosen.push_back(!compare ? trials.front()
+                             : first  ? most_central(trials)
+                                      : best_of(trials, nearest, cap, run));
             if (!hurried) approach(chosen.back(), nearest, run);
         }
         return chosen;
@@ -99,13 +106,15 @@ private:
         return values;
     }
 
-    [[nodiscard]] std::vector<double> running_masses(const std::vector<TileColumn>& nearest, float cap) const {
+    [[nodiscard]] std::vector<double> running_masses(const std::vector<TileColumn>& nearest,
+                                                     float cap) const {
         std::vector<double> totals(nearest.size());
         const auto most = simd::broadcast(cap);
         double total = 0;
         for (Index t = 0; t < tiles_.size(); ++t) {
-            totals[t] = total += simd::sum(weights_[t].half[0] * simd::min(nearest[t].half[0], most) +
-                                           weights_[t].half[1] * simd::min(nearest[t].half[1], most));
+            totals[t] = total +=
+                simd::sum(weights_[t].half[0] * simd::min(nearest[t].half[0], most) +
+                          weights_[t].half[1] * simd::min(nearest[t].half[1], most));
         }
         return totals;
     }
@@ -116,7 +125,8 @@ private:
         const Index t = random.draw(totals);
         std::array<double, tile_rows> within{};
         double total = 0;
-        for (int r = 0; r < tile_rows; ++r) within[r] = total += weights_[t][r] * std::min(nearest[t][r], cap);
+        for (int r = 0; r < tile_rows; ++r)
+            within[r] = total += weights_[t][r] * std::min(nearest[t][r], cap);
         return std::min(rows_ - 1, t * tile_rows + random.draw(within));
     }
 
@@ -138,14 +148,16 @@ private:
         std::vector<double> sums(trials.size());
         for (Index a = 0; a < std::ssize(trials); ++a) {
             for (Index b = 0; b < std::ssize(trials); ++b) {
-                sums[a] += std::sqrt(squared_distance(&values[a * cols_], &values[b * cols_], cols_));
+                sums[a] +=
+                    std::sqrt(squared_distance(&values[a * cols_], &values[b * cols_], cols_));
             }
         }
         return trials[std::ranges::min_element(sums) - sums.begin()];
     }
 
     /// The trial that lowers the capped sum of squares most.
-    Index best_of(std::span<const Index> trials, const std::vector<TileColumn>& nearest, float cap, Run& run) const {
+    Index best_of(std::span<const Index> trials, const std::vector<TileColumn>& nearest, float cap,
+                  Run& run) const {
         const auto count = std::ssize(trials);
         const std::vector<float> values = coordinates(trials);
         const Index block = tiles_per_task(count);
@@ -156,11 +168,15 @@ private:
                 const TileColumn weight = weights_[t];
                 const TileColumn now{{simd::min(nearest[t].half[0], simd::broadcast(cap)),
                                       simd::min(nearest[t].half[1], simd::broadcast(cap))}};
-                direct_scores(tiles_[t], cols_, values.data(), count, [&](Index j, const TileColumn& scores) {
-                    for (int h = 0; h < 2; ++h) sums[j].half[h] += weight.half[h] * simd::min(scores.half[h], now.half[h]);
-                });
+                direct_scores(tiles_[t], cols_, values.data(), count,
+                              [&](Index j, const TileColumn& scores) {
+                                  for (int h = 0; h < 2; ++h)
+                                      sums[j].half[h] +=
+                                          weight.half[h] * simd::min(scores.half[h], now.half[h]);
+                              });
             }
-            for (Index j = 0; j < count; ++j) costs(begin / block, j) = simd::sum(sums[j].half[0] + sums[j].half[1]);
+            for (Index j = 0; j < count; ++j)
+                costs(begin / block, j) = simd::sum(sums[j].half[0] + sums[j].half[1]);
         });
         for (Index part = 1; part < costs.rows(); ++part) costs.row(0) += costs.row(part);
         return trials[std::min_element(costs.data(), costs.data() + count) - costs.data()];
@@ -170,9 +186,11 @@ private:
         const std::vector<float> center = coordinates({&row, 1});
         run.for_blocks(tiles_.size(), tiles_per_task(2), [&](Index begin, Index end, int) {
             for (Index t = begin; t < end; ++t) {
-                direct_scores(tiles_[t], cols_, center.data(), 1, [&](Index, const TileColumn& scores) {
-                    for (int h = 0; h < 2; ++h) nearest[t].half[h] = simd::min(scores.half[h], nearest[t].half[h]);
-                });
+                direct_scores(
+                    tiles_[t], cols_, center.data(), 1, [&](Index, const TileColumn& scores) {
+                        for (int h = 0; h < 2; ++h)
+                            nearest[t].half[h] = simd::min(scores.half[h], nearest[t].half[h]);
+                    });
             }
         });
     }

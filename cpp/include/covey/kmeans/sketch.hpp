@@ -21,14 +21,16 @@ struct SketchOptions {
 struct Sketch {
     /// The sampled rows that are no strays, as they are in the table.
     Summary summary;
-    /// The same rows as `(row - mean) * scale`, along `axes` if there are any.
+    Projection projection;
+    /// The same rows in the projection, and their squared distances from it.
     Matrix<double> coordinates;
+    std::vector<double> squared_residuals;
     /// The coordinates with each column smeared over its step, so that the gaps between the values
     /// that rounding or categories allow do not pass for gaps between groups.
     Matrix<double> smeared;
-    Eigen::RowVectorXd mean;
-    double scale = 1;
-    Matrix<double> axes;
+    /// The covariance of the error of rounding to those steps.
+    Matrix<double> rounding_covariance;
+    Eigen::RowVectorXd steps;
 
     [[nodiscard]] Points<double> points() const { return points_of(coordinates, summary.weights); }
     [[nodiscard]] Points<double> smeared_points() const {
@@ -69,46 +71,53 @@ inline double column_step(const Matrix<double>& rows, Index column) {
     return 4 * repeats >= values.size() && step < infinity ? step : 0;
 }
 
+/// Triangles that reach the neighbouring values add up to a density without ripples.
+inline Matrix<double> smear(Matrix<double> rows, const Eigen::RowVectorXd& steps,
+                            const Random& streams, Run& run) {
+    run.for_blocks(rows.rows(), rows_per_task(16 * rows.cols()), [&](Index begin, Index end, int) {
+        Random noise = streams.stream(begin);
+        for (Index i = begin; i < end; ++i) {
+            for (Index c = 0; c < rows.cols(); ++c) {
+                if (steps[c] > 0) rows(i, c) += steps[c] * (noise.uniform() + noise.uniform() - 1);
+            }
+        }
+    });
+    return rows;
+}
+
+inline Sketch sketch_of(Summary summary, const SketchOptions& options, Random& random, Run& run) {
+    remove_strays(summary, options.least_rows, run);
+    const Points<double> rows = summary.points();
+    Projection projection{cluster_means(rows, Labels(rows.rows), 1, run), 1, {}};
+    const double reach = (summary.rows.rowwise() - projection.mean).cwiseAbs().maxCoeff();
+    require(reach < 1e150, "the values are too large: their squares overflow");
+    if (std::isnormal(reach)) projection.scale = 1 / reach;
+    if (rows.cols > options.cols) {
+        projection.axes = principal_axes(projection(summary.rows, run).coordinates, rows.weights,
+                                         options.cols, random, run);
+    }
+    auto [coordinates, residuals] = projection(summary.rows, run);
+
+    Eigen::RowVectorXd steps(rows.cols);
+    for (Index c = 0; c < rows.cols; ++c)
+        steps[c] = options.steps.empty() ? column_step(summary.rows, c) : options.steps[c];
+    Matrix<double> smeared =
+        steps.maxCoeff() > 0
+            ? projection(smear(summary.rows, steps, Random(random.bits()), run), run).coordinates
+            : coordinates;
+    Matrix<double> deviations = projection.axes.size() > 0
+                                    ? projection.axes
+                                    : Matrix<double>::Identity(rows.cols, rows.cols);
+    deviations.array().rowwise() *= steps.array() * (projection.scale / std::sqrt(12.0));
+    return {std::move(summary),   std::move(projection), std::move(coordinates),
+            std::move(residuals), std::move(smeared),    project(deviations, deviations, run),
+            std::move(steps)};
+}
+
 template <class T>
 Sketch make_sketch(const Points<T>& table, const SketchOptions& options, Random& random, Run& run) {
-    Sketch sketch;
-    sketch.summary = summarize(table, table.rows > options.rows * 5 / 4 ? options.rows : table.rows,
-                               random, run);
-    remove_strays(sketch.summary, options.least_rows, run);
-    const Points<double> rows = sketch.summary.points();
-
-    sketch.mean = cluster_means(rows, Labels(rows.rows), 1, run);
-    sketch.coordinates = rows.matrix().rowwise() - sketch.mean;
-    const double reach = sketch.coordinates.cwiseAbs().maxCoeff();
-    if (std::isnormal(reach)) sketch.scale = 1 / reach;
-    sketch.coordinates *= sketch.scale;
-
-    sketch.smeared = sketch.coordinates;
-    const Random streams(random.bits());
-    std::vector<double> steps(rows.cols);
-    for (Index c = 0; c < rows.cols; ++c) {
-        steps[c] = sketch.scale *
-                   (options.steps.empty() ? column_step(sketch.summary.rows, c) : options.steps[c]);
-    }
-    const bool stepped = std::ranges::max(steps) > 0;
-    run.for_blocks(
-        stepped ? rows.rows : 0, rows_per_task(16 * rows.cols), [&](Index begin, Index end, int) {
-            Random noise = streams.stream(begin);
-            for (Index i = begin; i < end; ++i) {
-                // Triangles that reach the neighbouring values add up to a density without ripples.
-                for (Index c = 0; c < rows.cols; ++c) {
-                    if (steps[c] > 0)
-                        sketch.smeared(i, c) += steps[c] * (noise.uniform() + noise.uniform() - 1);
-                }
-            }
-        });
-
-    if (rows.cols > options.cols) {
-        sketch.axes = principal_axes(sketch.coordinates, rows.weights, options.cols, random, run);
-        sketch.coordinates = project(sketch.coordinates, sketch.axes, run);
-        sketch.smeared = stepped ? project(sketch.smeared, sketch.axes, run) : sketch.coordinates;
-    }
-    return sketch;
+    const Index size = table.rows > options.rows * 5 / 4 ? options.rows : table.rows;
+    return sketch_of(summarize(table, size, random, run), options, random, run);
 }
 
 }  // namespace covey

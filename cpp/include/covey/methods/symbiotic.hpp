@@ -44,7 +44,7 @@ inline Found search_guided(const Sketch& sketch, const SymbioticOptions& options
         found.centers = without_centers(found.centers, best.valleys.negligible);
         found.k_scores[1] = 0;
         if (!moves.beyond_bound && !best.valleys.convincing()) {
-            found.centers = sketch.mean;
+            found.centers = sketch.projection.mean;
             found.history.push_back(0);
         }
     }
@@ -65,9 +65,8 @@ SymbioticResult symbiotic_kmeans(const Points<T>& points, const SymbioticOptions
     require(options.max_clusters >= 0 && options.iterations >= 0 && options.patience >= 0,
             "max_clusters, iterations and patience must not be negative");
     require(options.organisms >= 3, "the search needs at least three organisms");
-    const Index asked = options.clusters > 0 ? options.clusters : options.max_clusters;
     const auto most_for = [&](Index rows) {
-        return asked > 0 ? std::min(asked, rows) : symbiotic::default_max_clusters(rows);
+        return symbiotic::cluster_bound(options.clusters, options.max_clusters, rows);
     };
 
     Random random = Random(options.seed).stream(0);
@@ -76,7 +75,9 @@ SymbioticResult symbiotic_kmeans(const Points<T>& points, const SymbioticOptions
                         .exclude_outliers = options.variant == SymbioticVariant::isosk};
     if (options.variant == SymbioticVariant::guided) {
         const Sketch sketch = make_sketch(
-            points, {.rows = std::max<Index>(16384, 32 * asked), .least_rows = options.clusters},
+            points,
+            {.rows = std::max<Index>(16384, 32 * std::max(options.clusters, options.max_clusters)),
+             .least_rows = options.clusters},
             random, run);
         found = symbiotic::search_guided(sketch, options, most_for(sketch.coordinates.rows()), run);
         finish = {.max_iterations = 3, .exclude_outliers = true};

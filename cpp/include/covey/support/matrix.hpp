@@ -34,6 +34,13 @@ inline void require(bool condition, const char* message) {
     if (!condition) throw std::invalid_argument(message);
 }
 
+/// Keeps 16 bits of a score, so that rounding errors do not decide between equal ones.
+inline double round_to_bits(double value) {
+    int exponent = 0;
+    const double fraction = std::frexp(value, &exponent);
+    return std::ldexp(std::round(std::ldexp(fraction, 16)), exponent - 16);
+}
+
 inline void check_weights(Weights weights, Index rows) {
     if (weights.empty()) return;
     require(std::ssize(weights) == rows, "there must be one weight for each row");

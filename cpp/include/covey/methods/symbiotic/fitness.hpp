@@ -18,7 +18,7 @@ public:
               10 * (points.matrix().colwise().maxCoeff() - points.matrix().colwise().minCoeff())
                        .norm()) {}
 
-    double operator()(const Matrix<double>& centers, const Labels& labels) {
+    double operator()(const Matrix<double>& centers, const Labels& labels) const {
         if (index_ == SymbioticIndex::valleys)
             return -straight_valleys(points_, labels, centers.rows(), *run_).score;
         return index_ == SymbioticIndex::cs ? cs(centers, labels)
@@ -33,31 +33,32 @@ private:
     }
 
     /// Eq. 16-17, with root mean square distances to the organism's own centres.
-    double davies_bouldin_around(const Matrix<double>& centers, const Labels& labels) {
-        spreads_.assign(centers.rows(), 0);
-        weights_.assign(centers.rows(), 0);
+    [[nodiscard]] double davies_bouldin_around(const Matrix<double>& centers,
+                                               const Labels& labels) const {
+        std::vector<double> spreads(centers.rows());
+        std::vector<double> weights(centers.rows());
         const std::vector<double> errors = squared_errors(points_, centers, labels, *run_);
         for (Index i = 0; i < points_.rows; ++i) {
-            spreads_[labels[i]] += points_.weight(i) * errors[i];
-            weights_[labels[i]] += points_.weight(i);
+            spreads[labels[i]] += points_.weight(i) * errors[i];
+            weights[labels[i]] += points_.weight(i);
         }
         for (Index j = 0; j < centers.rows(); ++j)
-            spreads_[j] = weights_[j] > 0 ? std::sqrt(spreads_[j] / weights_[j]) : empty_spread_;
-        return davies_bouldin(spreads_, separation_of(centers));
+            spreads[j] = weights[j] > 0 ? std::sqrt(spreads[j] / weights[j]) : empty_spread_;
+        return davies_bouldin(spreads, separation_of(centers));
     }
 
     /// Eq. 18, around the clusters' means.
-    double cs(Matrix<double> centers, const Labels& labels) {
+    [[nodiscard]] double cs(Matrix<double> centers, const Labels& labels) const {
         if (std::ranges::count(labels, labels.front()) == points_.rows) return infinity;
         const Centroids centroids = find_centroids(points_, labels, *run_);
         const std::vector<double> reaches = cluster_reaches(points_, labels, centroids, *run_);
-        spreads_.assign(centers.rows(), empty_spread_);
+        std::vector<double> spreads(centers.rows(), empty_spread_);
         for (Index j = 0; j < std::ssize(centroids.row_of); ++j) {
             if (centroids.row_of[j] < 0) continue;
             centers.row(j) = centroids.means.row(centroids.row_of[j]);
-            spreads_[j] = reaches[centroids.row_of[j]];
+            spreads[j] = reaches[centroids.row_of[j]];
         }
-        return cs_index(spreads_, separation_of(centers));
+        return cs_index(spreads, separation_of(centers));
     }
 
     Points<double> points_;
@@ -65,8 +66,6 @@ private:
     Run* run_;
     /// What an empty cluster counts as, so that the search gains nothing from one.
     double empty_spread_;
-    std::vector<double> spreads_;
-    std::vector<double> weights_;
 };
 
 }  // namespace covey::symbiotic

@@ -23,6 +23,8 @@ public:
 
     /// Set by `populate` if the evidence points past `max_clusters`.
     bool beyond_bound = false;
+    /// The ladder's solutions within the bound, the fittest first.
+    std::vector<GuidedOrganism> rungs;
 
     GuidedMoves(const Sketch& sketch, const SymbioticOptions& options, Index max_clusters, Run& run)
         : sketch_(sketch),
@@ -41,9 +43,10 @@ public:
                                                 : std::max(most_, default_max_clusters(rows));
         std::vector<Partition> ladder = descend_ladder(assigner_, top, most_, least_, random_);
         if (options_.clusters > 0) ladder.erase(ladder.begin(), ladder.end() - 1);
-        std::vector<GuidedOrganism> rungs(ladder.size());
-        for (std::size_t r = 0; r < rungs.size(); ++r)
+        rungs.resize(ladder.size());
+        assigner_.run().parallel_for(std::ssize(rungs), [&](Index r, int) {
             rungs[r] = judged(std::move(ladder[ladder.size() - 1 - r]));
+        });
         std::ranges::stable_sort(rungs, {}, &GuidedOrganism::fitness);
 
         beyond_bound = rungs.front().clusters > most_;
@@ -147,29 +150,24 @@ private:
     }
 
     /// With the number of clusters given, the sum of squares is the fitness.
-    GuidedOrganism judged(Partition state) {
+    [[nodiscard]] GuidedOrganism judged(Partition state) const {
         GuidedOrganism organism{.state = std::move(state), .valleys = {}};
         const Partition& own = organism.state;
         organism.clusters = own.clusters();
         if (options_.index != SymbioticIndex::valleys) {
             organism.fitness = fitness_(own.centers, own.labels);
         } else if (options_.clusters > 0) {
-            organism.fitness = assigner_.inertia(own) / (sketch_.scale * sketch_.scale);
+            organism.fitness =
+                assigner_.inertia(own) / (sketch_.projection.scale * sketch_.projection.scale);
         } else {
             organism.valleys = straight_valleys(sketch_.smeared_points(), own.labels,
                                                 own.clusters(), assigner_.run());
             organism.clusters = organism.valleys.clusters();
             organism.fitness = organism.clusters < least_ ? infinity : -organism.valleys.score;
         }
-        // Rounding errors must not decide between organisms that are the same.
-        if (std::isfinite(organism.fitness)) organism.fitness = round_to_bits(organism.fitness, 16);
-        return organism;
-    }
 
-    static double round_to_bits(double value, int bits) {
-        int exponent = 0;
-        const double fraction = std::frexp(value, &exponent);
-        return std::ldexp(std::round(std::ldexp(fraction, bits)), exponent - bits);
+        organism.fitness = round_to_bits(organism.fitness);
+        return organism;
     }
 
     const Sketch& sketch_;

@@ -12,6 +12,12 @@ inline Index default_max_clusters(Index rows) {
     return std::min(rows, std::clamp<Index>(rows / 3, 2, 256));
 }
 
+/// The most clusters that a search may find: the number given, else the bound, else the default.
+inline Index cluster_bound(Index clusters, Index max_clusters, Index rows) {
+    const Index asked = clusters > 0 ? clusters : max_clusters;
+    return asked > 0 ? std::min(asked, rows) : default_max_clusters(rows);
+}
+
 /// Starts with `top` centres and merges the cheapest pairs, about a tenth at a time, down to
 /// `bottom`, stopping at `landing` on the way. With more centres than groups every group gets one,
 /// and merging first undoes the splits, so each rung is close to the optimum for its size.
