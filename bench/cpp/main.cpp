@@ -85,6 +85,7 @@ void measure_methods(const Workload& work, Report& report) {
             });
     };
     const Index k = work.clusters;
+    method("auto_cluster", [&] { return auto_cluster(rows, {.control = control}).labels; });
     method("kmeans", [&] { return kmeans(rows, {.clusters = k, .control = control}).labels; });
     method("tabu_kmeans",
            [&] { return tabu_kmeans(rows, {.clusters = k, .control = control}).labels; });

@@ -14,9 +14,9 @@ int main() try {
         points.row(i) << 10 * truth[i] + random.normal(), random.normal();
     }
 
-    const auto found = covey::symbiotic_kmeans(points);  // finds k
-    std::cout << found.centers.rows() << " clusters, sum of squares " << found.inertia
-              << ", silhouette " << covey::silhouette_score(points, found.labels) << '\n';
+    const auto found = covey::auto_cluster(points);  // picks the method and k
+    std::cout << found.clusters << " clusters, silhouette "
+              << covey::silhouette_score(points, found.labels) << '\n';
 
     // Calls share no state, so they may run at the same time.
     auto shapes = std::async(std::launch::async, [&] { return covey::ensemble_kmeans(points); });
@@ -24,6 +24,7 @@ int main() try {
     for (const covey::Labels& labels : {
              covey::kmeans(points, {.clusters = 3, .starts = 4}).labels,
              covey::tabu_kmeans(points, {.clusters = 3, .seed = 7}).labels,
+             covey::symbiotic_kmeans(points).labels,
              found.labels,
              shapes.get().labels,
          }) {
