@@ -103,6 +103,17 @@ def test_medoids_of_a_mixed_table_know_all_its_ranges_and_levels(tmp_path):
     assert model.objective_ < 1.005 * covey.SwarmMedoids(3, random_state=0).fit(table).objective_
 
 
+@pytest.mark.usefixtures("on_cluster")
+def test_auto_cluster_describes_the_whole_table():
+    table, truth = sorted_table()
+    frame = partitioned(table.assign(id=range(len(table))))
+    model = covey.distributed.fit(covey.AutoCluster(random_state=0), frame, summary_size=3000)
+    labels = covey.distributed.predict(model, frame).compute()
+    assert adjusted_rand_score(truth, labels) > 0.95
+    assert not model.columns_.used["id"]
+    assert model.describe()["size"].tolist() == np.bincount(labels).tolist()
+
+
 def test_a_killed_worker_changes_nothing(cluster, tmp_path):
     X, _, array = sorted_blobs()
     trigger = tmp_path / "armed"
