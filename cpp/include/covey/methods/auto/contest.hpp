@@ -116,10 +116,10 @@ private:
                 rungs.push_back(settled(without_centers(rung.centers, sizes.negligible)));
         }
         score_convex(rungs);
-        information_->raise_price(rungs.front());
+        if (information_) information_->raise_price(rungs.front());
         score_convex(rungs);
-        std::ranges::stable_partition(rungs,
-                                      [](const Candidate& rung) { return rung.clusters > 1; });
+        std::stable_partition(rungs.begin(), rungs.end(),
+                              [](const Candidate& rung) { return rung.clusters > 1; });
         for (Candidate& rung : rungs) {
             if (!k_scores.try_emplace(rung.clusters, rung.score).second) continue;
             if (candidates.empty() || (rung.clusters > 1 && rung.clusters <= coarse_clusters))
