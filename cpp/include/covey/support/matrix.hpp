@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -66,7 +67,8 @@ struct Points {
 
     [[nodiscard]] double total_weight() const {
         if (weights.empty()) return static_cast<double>(rows);
-        return Eigen::Map<const Eigen::VectorXd>(weights.data(), rows).sum();
+        // Not Eigen's sum, whose order depends on the alignment of the caller's memory.
+        return std::reduce(weights.begin(), weights.end());
     }
 };
 
