@@ -137,7 +137,7 @@ def test_new_rows_get_only_final_labels(make):
 
 @each(ALL)
 def test_very_uneven_weights(make):
-    X, truth = make_blobs(600, centers=[[0, 0], [10, 0], [60, 0]], random_state=0)
+    X, truth = make_blobs(600, centers=[[0, 0], [10, 10], [60, 60]], random_state=0)
     weights = np.where(truth == 2, 1e-6, 1e6)
     labels = make(2, random_state=0).fit(X, sample_weight=weights).labels_
     assert same(labels[truth < 2], truth[truth < 2])

@@ -182,12 +182,30 @@ def _indicators(column: Column, treatments: dict[Any, str]) -> Floats:
 
 
 def _find_prototypes(sample: Floats, control: Any) -> Floats:
-    """Return k-means centres of the more complete half of the rows."""
-    counts = np.isnan(sample).sum(axis=1)
-    rows = np.flatnonzero(counts <= np.median(counts))
-    filled = _mean_filled(sample)[rows[:: 1 + len(rows) // 2000]]
-    clusters = int(np.clip(len(filled) // 10, 1, 64))
-    found = core.kmeans(filled, None, clusters, False, None, 1, 5, 0.0, False, 0, control)
+    """Return typical rows: first of the most complete tenth, then of all once those fill them."""
+    sample = sample[:: 1 + len(sample) // 2000].copy()
+    holes = np.isnan(sample).sum(axis=1)
+    prototypes = _typical_rows(_mean_filled(sample)[holes <= np.quantile(holes, 0.1)], control)
+    if not holes.any():
+        return prototypes
+    core.fill_holes(sample, prototypes, control)
+    return _typical_rows(sample, control)
+
+
+def _typical_rows(rows: Floats, control: Any) -> Floats:
+    found = core.kmeans(
+        rows,
+        weights=None,
+        clusters=int(np.clip(len(rows) // 10, 1, 64)),
+        random_rows=False,
+        initial_centers=None,
+        starts=1,
+        max_iterations=5,
+        tolerance=0,
+        exclude_outliers=False,
+        seed=0,
+        control=control,
+    )
     # A prototype on a few strays would lend their wild values to ordinary rows.
     sizes = np.bincount(found["labels"])
     return found["centers"][sizes >= min(5, sizes.max())]

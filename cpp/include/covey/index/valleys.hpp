@@ -91,8 +91,9 @@ struct Valleys {
             Valley& valley = shallowest[j];
             if (valley.depth == infinity) valley.depth = 0;
             const Members& own = members[j];
-            const bool unfounded = valley.depth <= 0 || own.weight < least_group_rows * own.unit;
             const bool scattered = own.error * total > 1.5 * inertia;
+            const double handful = (scattered ? 3 : 1) * least_group_rows * own.unit;
+            const bool unfounded = valley.depth <= 0 || own.weight < handful;
             negligible[j] = static_cast<std::uint8_t>((unfounded && own.weight < average / 4) ||
                                                       (scattered && own.weight < average / 20));
             if (negligible[j] != 0) continue;
