@@ -173,9 +173,7 @@ def symbiotic(data: Path) -> None:
         rows, truth = load_numeric(data, name)
         found = [covey.SymbioticKMeans(random_state=s).fit(rows).n_clusters_ for s in range(10)]
         missed += [(name, k) for k in found if k != len(set(truth))]
-    print(
-        f"\nSymbioticKMeans missed the true k in {len(missed)} of {10 * len(ROUND_SETS)} runs: {missed}"
-    )
+    print(f"\nSymbioticKMeans' wrong k in {10 * len(ROUND_SETS)} runs: {missed}")
     rows, _ = load_numeric(data, "a3")
     ours, model = timed(partial(covey.SymbioticKMeans(random_state=0).fit, rows))
     theirs, labels = timed(

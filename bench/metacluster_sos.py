@@ -13,12 +13,12 @@ from common import Table, load_numeric, parser, timed
 PEER = """
 import sys, time
 import numpy as np
-from metacluster import MhaKCentersClustering
+from metacluster import Data, MhaKCentersClustering
 rows = np.loadtxt(sys.stdin)
-settings = {"epoch": 200, "pop_size": 44}
-model = MhaKCentersClustering(2, "DBI", "OriginalSOS", settings, verbose=False, seed=0)
+two_classes = Data(rows, np.arange(len(rows)) % 2)  # it reads only the number of clusters from them
+model = MhaKCentersClustering("OriginalSOS", {"epoch": 200, "pop_size": 44}, seed=0)
 start = time.perf_counter()
-model.fit(rows)
+model.fit(two_classes, obj="DBI", verbose=False)
 print(time.perf_counter() - start)
 """
 

@@ -160,7 +160,7 @@ class AutoCluster(TransformerMixin, Clusterer):
     def _store_names(self) -> None:
         names = self._preparation.schema.names
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
 

@@ -123,7 +123,7 @@ class KMeans(RadiusClusterer):
         """Return the user's starting centres, or ``[None]`` if the core is to choose them."""
         if isinstance(self.init, str):
             return [None]
-        given = [self.init]
+        given: list[Any] = [self.init]
         if callable(self.init):
             state = check_random_state(self.random_state)
             given = [self.init(rows, clusters, random_state=state) for _ in range(self._starts())]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from covey._native import core
 from covey.preparation import relevance, scaling, screening
@@ -64,10 +65,12 @@ def _without(
 ) -> tuple[Schema, Encoded]:
     """Drop the flawed columns, so that neither `predict` nor a saved model needs them."""
     treatments |= {name: f"left out: {flaw}" for name, flaw in flaws.items()}
-    numbers, codes = (
-        cells if all(kept := [column.name not in flaws for column in own]) else cells[:, kept]
-        for cells, own in zip(encoded, (schema.numbers, schema.categories), strict=True)
-    )
+
+    def kept(cells: NDArray[Any], own: list[Column]) -> NDArray[Any]:
+        wanted = [column.name not in flaws for column in own]
+        return cells if all(wanted) else cells[:, wanted]
+
+    numbers, codes = kept(encoded.numbers, schema.numbers), kept(encoded.codes, schema.categories)
     columns = [column for column in schema.columns if column.name not in flaws]
     return replace(schema, columns=columns), Encoded(numbers, codes)
 
@@ -128,7 +131,7 @@ def _weigh_categories(
     return True
 
 
-def _mean_filled(sample: Floats) -> Floats:
+def _mean_filled(sample: NDArray[Any]) -> Floats:
     holes = np.isnan(sample)
     if not holes.any():
         return sample
@@ -181,7 +184,7 @@ def _indicators(column: Column, treatments: dict[Any, str]) -> Floats:
     return cells
 
 
-def _find_prototypes(sample: Floats, control: Any) -> Floats:
+def _find_prototypes(sample: NDArray[Any], control: Any) -> Floats:
     """Return typical rows: first of the most complete tenth, then of all once those fill them."""
     sample = sample[:: 1 + len(sample) // 2000].copy()
     holes = np.isnan(sample).sum(axis=1)

@@ -90,7 +90,7 @@ def own_scaling(columns: list[Column], ordered: Floats) -> tuple[Scaling, NDArra
     two_valued = (np.diff(ordered, axis=0) > 0).sum(axis=0) < 2
     spread = np.where(two_valued, (ends[1] - ends[0]) / MISMATCH, np.sqrt(np.abs(variance)))
     scaling.gain = 1 / spread
-    return scaling, (deviations > 2 * _KNEE * typical).any(axis=0)
+    return scaling, np.asarray((deviations > 2 * _KNEE * typical).any(axis=0))
 
 
 def steps_of(scaled: Floats) -> Floats:
