@@ -124,6 +124,16 @@ def test_bad_settings_are_named(settings, message):
         KMeans(3, **settings).fit(overlapping(20, 2, 2))
 
 
+@pytest.mark.parametrize(("bad", "name"), [(np.nan, "NaN"), (-np.inf, "infinity")])
+@pytest.mark.parametrize(("d", "k"), [(2, 1), (9, 4), (30, 20)])
+def test_predict_names_the_cell_that_is_not_finite(d, k, bad, name):
+    X = overlapping(100, d, k)
+    model = KMeans(k, random_state=0).fit(X)
+    X[37, d - 1] = bad
+    with pytest.raises(ValueError, match=f"{name} .first at row 37, column {d - 1}"):
+        model.predict(X)
+
+
 def test_values_whose_squares_overflow_are_refused():
     with pytest.raises(ValueError, match="too large"):
         KMeans(2).fit(overlapping(20, 2, 2) * 1e200)

@@ -9,7 +9,8 @@ namespace covey::bindings {
 
 /// Calls `method(points, run)` without the GIL. Python has checked that the rows are finite.
 template <class Method>
-auto run_on_rows(const py::array& rows, const OptionalWeights& weights, const Control& control, Method method) {
+auto run_on_rows(const py::array& rows, const OptionalWeights& weights, const Control& control,
+                 Method method) {
     return with_matrix(rows, [&](const auto& view) {
         return without_gil([&] {
             Run run(control);

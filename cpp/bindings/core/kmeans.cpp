@@ -7,29 +7,35 @@ namespace covey::bindings {
 namespace {
 
 py::dict fit_kmeans(const py::array& rows, const OptionalWeights& weights, Index clusters,
-                    bool random_rows, const std::optional<Array<double>>& initial_centers, int starts,
-                    int max_iterations, double tolerance, bool exclude_outliers, std::uint64_t seed,
-                    const Control& control) {
-    const KMeansOptions options{
-        .clusters = clusters,
-        .seeding = random_rows ? Seeding::random_rows : Seeding::plus_plus,
-        .initial_centers = initial_centers ? Matrix<double>(view_of(*initial_centers)) : Matrix<double>(),
-        .starts = starts,
-        .max_iterations = max_iterations,
-        .tolerance = tolerance,
-        .exclude_outliers = exclude_outliers,
-        .seed = seed};
-    KMeansResult result = run_on_rows(rows, weights, control, [&](const auto& points, Run& run) { return kmeans(points, options, run); });
+                    bool random_rows, const std::optional<Array<double>>& initial_centers,
+                    int starts, int max_iterations, double tolerance, bool exclude_outliers,
+                    std::uint64_t seed, const Control& control) {
+    const KMeansOptions options{.clusters = clusters,
+                                .seeding = random_rows ? Seeding::random_rows : Seeding::plus_plus,
+                                .initial_centers = initial_centers
+                                                       ? Matrix<double>(view_of(*initial_centers))
+                                                       : Matrix<double>(),
+                                .starts = starts,
+                                .max_iterations = max_iterations,
+                                .tolerance = tolerance,
+                                .exclude_outliers = exclude_outliers,
+                                .seed = seed};
+    KMeansResult result = run_on_rows(rows, weights, control, [&](const auto& points, Run& run) {
+        return kmeans(points, options, run);
+    });
     return to_dict(result);
 }
 
 py::array label_rows(const py::array& rows, const Array<double>& centers, const Control& control) {
     const Matrix<double> copy = view_of(centers);
-    return to_numpy(run_on_rows(rows, {}, control, [&](const auto& points, Run& run) { return nearest_centers(points, copy, run); }));
+    return to_numpy(run_on_rows(rows, {}, control, [&](const auto& points, Run& run) {
+        return nearest_centers(points, copy, run);
+    }));
 }
 
 /// Labels, and each row's squared distance to its centre.
-py::tuple measure_rows(const py::array& rows, const Array<double>& centers, const Control& control) {
+py::tuple measure_rows(const py::array& rows, const Array<double>& centers,
+                       const Control& control) {
     const Matrix<double> copy = view_of(centers);
     Labels labels;
     auto errors = run_on_rows(rows, {}, control, [&](const auto& points, Run& run) {
@@ -39,7 +45,8 @@ py::tuple measure_rows(const py::array& rows, const Array<double>& centers, cons
     return py::make_tuple(to_numpy(std::move(labels)), to_numpy(std::move(errors)));
 }
 
-py::array distances_to_centers(const py::array& rows, const Array<double>& centers, const Control& control) {
+py::array distances_to_centers(const py::array& rows, const Array<double>& centers,
+                               const Control& control) {
     const Matrix<double> copy = view_of(centers);
     return with_matrix(rows, [&]<class T>(const MatrixView<T>& view) -> py::array {
         // NumPy allocates, because it asks for huge pages.
@@ -67,8 +74,8 @@ py::dict summarize_rows(const py::array& rows, const OptionalWeights& weights, I
 }
 
 /// One Lloyd pass: each cluster's weight and weighted sum of (row - centre), and the inertia.
-py::dict sum_clusters(const py::array& rows, const OptionalWeights& weights, const Array<double>& centers,
-                      const Control& control) {
+py::dict sum_clusters(const py::array& rows, const OptionalWeights& weights,
+                      const Array<double>& centers, const Control& control) {
     const Matrix<double> copy = view_of(centers);
     double inertia = 0;
     ClusterSums sums = run_on_rows(rows, weights, control, [&](const auto& points, Run& run) {
@@ -77,7 +84,8 @@ py::dict sum_clusters(const py::array& rows, const OptionalWeights& weights, con
         return cluster_sums(points, assignment.labels, copy.rows(), run);
     });
     for (Index j = 0; j < copy.rows(); ++j) {
-        for (Index c = 0; c < copy.cols(); ++c) sums.sums(j, c) += sums.weights[j] * (sums.origin[c] - copy(j, c));
+        for (Index c = 0; c < copy.cols(); ++c)
+            sums.sums(j, c) += sums.weights[j] * (sums.origin[c] - copy(j, c));
     }
     return py::dict("shifts"_a = to_numpy(std::move(sums.sums)),
                     "weights"_a = to_numpy(std::move(sums.weights)), "inertia"_a = inertia);
@@ -90,7 +98,8 @@ const Section kmeans_section([](py::module_& module) {
     module.def("nearest_centers", &label_rows, "rows"_a, "centers"_a, "control"_a);
     module.def("nearest_errors", &measure_rows, "rows"_a, "centers"_a, "control"_a);
     module.def("center_distances", &distances_to_centers, "rows"_a, "centers"_a, "control"_a);
-    module.def("summarize", &summarize_rows, "rows"_a, "weights"_a, "size"_a, "seed"_a, "control"_a);
+    module.def("summarize", &summarize_rows, "rows"_a, "weights"_a, "size"_a, "seed"_a,
+               "control"_a);
     module.def("cluster_sums", &sum_clusters, "rows"_a, "weights"_a, "centers"_a, "control"_a);
 });
 

@@ -40,11 +40,18 @@ class Clusterer(ClusterMixin, BaseEstimator):
 
     def _numeric_rows(self, X: ArrayLike, *, reset: bool) -> NDArray[np.floating]:
         """Return X as a finite C-ordered float32 or float64 matrix, copied only if it must be."""
+        rows = self._float_rows(X, reset=reset)
+        self._check_finite(rows)
+        return rows
+
+    def _float_rows(self, X: ArrayLike, *, reset: bool) -> NDArray[np.floating]:
         if not reset:
             check_is_fitted(self)
-        rows = validate_data(
+        return validate_data(
             self, X, reset=reset, dtype=[np.float64, np.float32], order="C", ensure_all_finite=False
         )
+
+    def _check_finite(self, rows: NDArray[np.floating]) -> None:
         with self._predict_control() as threads:
             finite = core.all_finite(rows, threads)
         if not finite:
@@ -56,7 +63,6 @@ class Clusterer(ClusterMixin, BaseEstimator):
                 f"Input X contains NaN {place}. {type(self).__name__} needs complete numbers; "
                 "AutoCluster and SwarmMedoids accept missing values."
             )
-        return rows
 
     def _warn_if_fewer(self, asked: int) -> None:
         if self.n_clusters_ < asked:

@@ -21,9 +21,14 @@ class CenterClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """Return the nearest centre of each row of X, shape (n_samples,)."""
-        rows = self._numeric_rows(X, reset=False)
-        with self._predict_control() as control:
-            return core.nearest_centers(rows, self.cluster_centers_, control)
+        rows = self._float_rows(X, reset=False)
+        try:
+            with self._predict_control() as control:
+                return core.nearest_centers(rows, self.cluster_centers_, control)
+        except ValueError:
+            # The kernel notices NaN and infinity as it goes, which spares a pass over the rows.
+            self._check_finite(rows)
+            raise
 
     def transform(self, X: ArrayLike) -> NDArray[np.floating]:
         """Return the distance from each row to each centre, shape (n_samples, n_clusters_)."""

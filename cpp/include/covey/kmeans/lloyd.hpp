@@ -17,7 +17,8 @@ struct LloydOptions {
 
 /// The centres that the next iteration moves to (Eq. 32 when outliers are excluded).
 template <class T>
-void next_centers(Assigner<T>& assigner, Partition& state, bool exclude_outliers, Matrix<double>& next) {
+void next_centers(Assigner<T>& assigner, Partition& state, bool exclude_outliers,
+                  Matrix<double>& next) {
     const Points<T>& points = assigner.points();
     if (state.sums.any_empty()) refill_empty(points, state, assigner.run());
     next = state.centers;
@@ -62,7 +63,8 @@ void finalize(Assigner<T>& assigner, Partition& state) {
         const std::vector<Index> taken = refill_empty(points, state, assigner.run());
         if (taken.empty()) break;
         Matrix<double> next = state.centers;
-        for (const Index i : taken) std::copy_n(points.row(i), points.cols, &next(state.labels[i], 0));
+        for (const Index i : taken)
+            std::copy_n(points.row(i), points.cols, &next(state.labels[i], 0));
         assigner.move_centers(state, next);
     }
     drop_empty(assigner, state);

@@ -163,6 +163,7 @@ private:
                 found_.label[r] = static_cast<Label>(j);
             }
         }
+        require(best < infinity, "the values are not finite, or too large: their squares overflow");
         const float rest = std::sqrt(std::max(0.0F, (others - slack) * (1 - panel.relative_error)));
         found_.upper[r] =
             static_cast<float>(std::sqrt(best) * prepared_->frame.scale * (1 + 0x1p-22)) + 1e-30F;

@@ -35,10 +35,12 @@ Summary summarize(const Points<T>& points, Index size, Random& random, Run& run)
 
     constexpr Index rough_clusters = 16;
     std::vector<Index> probes(64 * rough_clusters);
-    const std::vector<double> totals = points.weights.empty() ? std::vector<double>{} : running_weights(points);
-    for (Index& probe : probes) probe = totals.empty() ? random.below(points.rows) : random.draw(totals);
-    const Matrix<double> rough =
-        kmeans_plus_plus(points_of(copy_rows(points, probes)), rough_clusters, random, run, {.trials = 1});
+    const std::vector<double> totals =
+        points.weights.empty() ? std::vector<double>{} : running_weights(points);
+    for (Index& probe : probes)
+        probe = totals.empty() ? random.below(points.rows) : random.draw(totals);
+    const Matrix<double> rough = kmeans_plus_plus(points_of(copy_rows(points, probes)),
+                                                  rough_clusters, random, run, {.trials = 1});
     const Labels labels = nearest_centers(points, rough, run);
     const std::vector<double> errors = squared_errors(points, rough, labels, run);
 
@@ -54,7 +56,8 @@ Summary summarize(const Points<T>& points, Index size, Random& random, Run& run)
     double total = per_error > 0 ? 1 : 0;
     std::array<double, rough_clusters> base{};
     for (Index j = 0; j < rough_clusters; ++j) {
-        if (cluster_weights[j] > 0) base[j] = 2 / total_weight + 1 / (rough_clusters * cluster_weights[j]);
+        if (cluster_weights[j] > 0)
+            base[j] = 2 / total_weight + 1 / (rough_clusters * cluster_weights[j]);
         total += base[j] * cluster_weights[j];
     }
 

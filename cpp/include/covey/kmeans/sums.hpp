@@ -32,7 +32,8 @@ struct ClusterSums {
         const Index cols = sums.cols();
         double* __restrict sum = &sums(cluster, 0);
         const double* __restrict shift = origin.data();
-        for (Index c = 0; c < cols; ++c) sum[c] += weight * (static_cast<double>(row[c]) - shift[c]);
+        for (Index c = 0; c < cols; ++c)
+            sum[c] += weight * (static_cast<double>(row[c]) - shift[c]);
         weights[cluster] += weight;
         counts[cluster] += static_cast<int>(weight > 0) - static_cast<int>(weight < 0);
         if (weight < 0) departed[cluster] -= weight;
@@ -46,7 +47,8 @@ struct ClusterSums {
 
     /// Sums all rows afresh, but for the `excluded` ones.
     template <class T>
-    void rebuild(const Points<T>& points, const Labels& labels, Run& run, const Mask& excluded = {}) {
+    void rebuild(const Points<T>& points, const Labels& labels, Run& run,
+                 const Mask& excluded = {}) {
         // A fixed number of partial sums keeps the order of additions, and so the result, fixed.
         constexpr Index most_parts = 32;
         const Index block = std::max({4 * rows_per_task(4 * points.cols), 64 * sums.rows(),
@@ -102,7 +104,8 @@ ClusterSums cluster_sums(const Points<T>& points, const Labels& labels, Index cl
 
 /// The weighted mean of each cluster; that of an empty one is zero.
 template <class T>
-Matrix<double> cluster_means(const Points<T>& points, const Labels& labels, Index clusters, Run& run) {
+Matrix<double> cluster_means(const Points<T>& points, const Labels& labels, Index clusters,
+                             Run& run) {
     Matrix<double> means = Matrix<double>::Zero(clusters, points.cols);
     cluster_sums(points, labels, clusters, run).write_means(means);
     return means;
