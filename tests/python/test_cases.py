@@ -77,6 +77,12 @@ def test_more_groups_than_the_bound(make):
         assert make(max_clusters=5, random_state=0).fit(X).n_clusters_ <= 5
 
 
+@each([covey.SymbioticKMeans, covey.AutoCluster])
+def test_too_many_clusters_are_refused(make):
+    with pytest.raises(ValueError, match="at most 2,048 clusters"):
+        make(max_clusters=5000).fit(blobs(6000)[0])
+
+
 @each(AUTOMATIC)
 @pytest.mark.parametrize("distance", [40, 1e4])
 def test_strays_are_flagged_and_are_no_clusters(make, distance):

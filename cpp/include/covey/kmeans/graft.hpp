@@ -19,7 +19,7 @@ inline std::vector<Index> match_centers(const Matrix<double>& centers,
         for (Index j = 0; j < count; ++j) {
             if (taken[j] >= 0) continue;
             const double distance = squared_distance(center, &among(j, 0), among.cols());
-            if (best >= 0 && distance >= least) continue;
+            if (best >= 0 && !(distance < least)) continue;
             least = distance;
             best = j;
         }

@@ -15,6 +15,9 @@ inline Index default_max_clusters(Index rows) {
 /// The most clusters that a search may find: the number given, else the bound, else the default.
 inline Index cluster_bound(Index clusters, Index max_clusters, Index rows) {
     const Index asked = clusters > 0 ? clusters : max_clusters;
+    // The criteria keep a table of all pairs of clusters.
+    require(std::min(asked, rows) <= 2048,
+            "this method handles at most 2,048 clusters; k-means and tabu search take more");
     return asked > 0 ? std::min(asked, rows) : default_max_clusters(rows);
 }
 

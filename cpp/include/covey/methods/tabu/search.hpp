@@ -31,6 +31,7 @@ public:
 
     Found run() {
         jump_to(moves_.initial(options_.clusters, random_, run_));
+        require(std::isfinite(best_.inertia), "the values are too large: their squares overflow");
         const bool nothing_to_gain =
             options_.clusters == 1 || current_.sums.any_empty() || best_.inertia == 0;
         const Index patience =
