@@ -1,7 +1,7 @@
 """The published SOS on flame, beside MetaCluster's.
 
-MetaCluster needs an environment of its own: ``pip install metacluster "plotly<6"``. Pass that
-environment's interpreter as ``--peer``.
+MetaCluster needs an environment of its own: ``pip install metacluster "plotly<6" "kaleido<1"``.
+Pass that environment's interpreter as ``--peer``.
 """
 
 import subprocess

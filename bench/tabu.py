@@ -52,7 +52,7 @@ LABELLED = ["a1", "a2", "a3", "s1", "s2", "s3", "s4", "unbalance", "birch1", "bi
 
 
 def means_of(rows: Rows, labels: Any) -> Rows:
-    return pd.DataFrame(rows).groupby(labels).mean().to_numpy()
+    return pd.DataFrame(rows).groupby(np.asarray(labels)).mean().to_numpy()
 
 
 def mean_run(make: Any, rows: Rows, seeds: int = 3) -> tuple[float, float]:
@@ -112,7 +112,7 @@ def peers(data: Path) -> None:
         found = {
             "TabuKMeans": mean_run(partial(covey.TabuKMeans, k), rows),
             "covey KMeans": mean_run(partial(covey.KMeans, k), rows),
-            "bkmeans": mean_run(partial(BKMeans, k), rows),
+            "bkmeans": mean_run(partial(BKMeans, n_clusters=k), rows),
             "scikit-learn, 1 start": mean_run(partial(sklearn.cluster.KMeans, k), rows),
             "scikit-learn, 10 starts": mean_run(
                 partial(sklearn.cluster.KMeans, k, n_init=10), rows
