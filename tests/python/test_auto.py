@@ -158,6 +158,12 @@ def test_describe_gives_sizes_and_original_units():
     assert "high age" in description["traits"][description["age"].idxmax()]
 
 
+def test_sizes_honour_weights():
+    X, _ = blobs()
+    model = AutoCluster(random_state=0).fit(X, sample_weight=np.full(600, 2))
+    assert model.describe()["size"].tolist() == model.cluster_sizes_.tolist() == [400] * 3
+
+
 def test_works_in_a_pipeline_with_pandas_output():
     table, _ = make_customers(300)
     pipeline = make_pipeline(AutoCluster(random_state=0)).set_output(transform="pandas").fit(table)

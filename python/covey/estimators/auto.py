@@ -45,6 +45,8 @@ class AutoCluster(TransformerMixin, Clusterer):
     labels_ : ndarray of shape (n_samples,)
         The largest cluster is 0.
     n_clusters_ : int
+    cluster_sizes_ : ndarray of shape (n_clusters_,)
+        The rows in each cluster, or their total weight.
     outliers_ : ndarray of shape (n_samples,), bool
         Stray rows. They keep a label.
     method_ : str
@@ -120,6 +122,7 @@ class AutoCluster(TransformerMixin, Clusterer):
         self._preparation, self.columns_ = preparation, columns
         self._store_names()
         self._store(result)
+        self.cluster_sizes_ = np.bincount(self.labels_, weights)
         self._description = self._describe(as_frame(table), weights)
         self.notes_ = self._notes(separated=result["separated"] or clusters > 0)
         self._warn_if_fewer(clusters)
@@ -150,7 +153,12 @@ class AutoCluster(TransformerMixin, Clusterer):
     def describe(self) -> pd.DataFrame:
         """Return each cluster's size, stability, traits and typical values, in original units."""
         check_is_fitted(self)
-        return self._description.copy()
+        description = self._description.copy()
+        # Models of release 0.1.0 hold their sizes in the description alone.
+        if (sizes := getattr(self, "cluster_sizes_", None)) is not None:
+            description["size"] = sizes if (sizes % 1).any() else sizes.astype(np.int64)
+            description["share"] = sizes / sizes.sum()
+        return description
 
     def _place(self, X: Any) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
         matrix = np.asarray(self.transform(X))
