@@ -1,7 +1,5 @@
 """Checks of users' arguments that estimators and metrics share."""
 
-import os
-import resource
 from collections.abc import Collection
 from numbers import Integral
 from typing import Any
@@ -9,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array, check_scalar
+
+from covey._memory import check_memory as check_memory
 
 
 def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> NDArray[np.float64] | None:
@@ -50,16 +50,3 @@ def check_clusters(n_clusters: Any, n_rows: int, *, allow_auto: bool = False) ->
     if count > n_rows:
         raise ValueError(f"n_samples={n_rows} should be >= n_clusters={count}.")
     return count
-
-
-def check_memory(n_bytes: float, what: str) -> None:
-    """Refuse at once a request that cannot fit, rather than swap or be killed half-way."""
-    limit = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    cap, _ = resource.getrlimit(resource.RLIMIT_AS)
-    if cap != resource.RLIM_INFINITY:
-        limit = min(limit, cap)
-    if n_bytes > limit:
-        raise MemoryError(
-            f"{what} needs {n_bytes / 1e9:,.1f} GB of memory, "
-            f"but this process can have only {limit / 1e9:,.1f} GB."
-        )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from covey._checks import check_memory
+from covey._memory import check_memory
 from covey._words import listing
 from covey.files.cells import TEXT, Cells, ReadOptions
 from covey.files.delimited import decode

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 import covey
-from covey._checks import check_memory
+from covey._memory import check_memory
 from covey.files.atomic import replacing
 from covey.files.state import decode, encode
 

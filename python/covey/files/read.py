@@ -14,7 +14,7 @@ from typing import IO, Any
 import pandas as pd
 import pyarrow as pa
 
-from covey._checks import check_memory
+from covey._memory import check_memory
 from covey._words import listing
 from covey.files import formats
 from covey.files.cells import TEXT, Cells, Lessons, ReadOptions, UnclearTableError
