@@ -2,6 +2,7 @@
 #pragma once
 
 #include <covey/distance/tile_scores.hpp>
+#include <covey/support/pages.hpp>
 
 namespace covey::short_product {
 
@@ -40,7 +41,7 @@ inline bool pays([[maybe_unused]] Index cols) {
 /// Every vector is scaled to this length, so that by Cauchy-Schwarz no sum leaves 32 bits.
 inline constexpr float length = 32000;
 
-/// Each coordinate is off by at most 1/2, so 2 x.c is off by at most this times |x|^2 + |c|^2.
+/// Each coordinate is off by at most 1/2, so 2 x.c is off by at most this times 2 |x| |c|.
 inline float error(Index cols) { return 1.02F * std::sqrt(static_cast<float>(cols)) / length; }
 
 inline Index pair_count(Index cols) { return (cols + 1) / 2; }
@@ -60,6 +61,7 @@ public:
         pairs_ = pair_count(cols);
         // `pack` reads whole vectors, the last of which may reach past the last row.
         values_.resize(rows * pairs_ + tile_lanes);
+        prefer_huge_pages(values_.data(), values_.size() * sizeof(std::int32_t));
         values_.tail(tile_lanes).setZero();
         norms_.resize(rows);
     }
@@ -129,24 +131,26 @@ private:
 };
 
 /// Calls `visit(j, products)` with the integer dot products of a rounded tile and each rounded
-/// centre.
-template <class Visit>
+/// centre, and `meanwhile()` every few pairs.
+template <class Visit, class Meanwhile>
 [[gnu::always_inline]] inline void multiply(const TileColumn* tile, Index pairs,
-                                            const std::int32_t* centers, Index count, Visit visit) {
-    detail::in_register_blocks(count, [&]<int N>(Index first) __attribute__((always_inline)) {
+                                            const std::int32_t* centers, Index count, Visit visit,
+                                            Meanwhile meanwhile) {
+    detail::in_register_blocks<6>(count, [&]<int N>(Index first) __attribute__((always_inline)) {
         std::array<std::array<simd::Ints, 2>, N> sums{};
         const std::int32_t* center = centers + first * pairs;
-        for (Index p = 0; p < pairs; ++p) {
+        const auto add_pair = [&](Index p) __attribute__((always_inline)) {
             const auto low = std::bit_cast<simd::Ints>(tile[p].half[0]);
             const auto high = std::bit_cast<simd::Ints>(tile[p].half[1]);
-#pragma GCC unroll 4
+#pragma GCC unroll 6
             for (int j = 0; j < N; ++j) {
                 const auto pair = simd::broadcast(center[j * pairs + p]);
                 sums[j][0] += multiply_pairs(low, pair);
                 sums[j][1] += multiply_pairs(high, pair);
             }
-        }
-#pragma GCC unroll 4
+        };
+        detail::in_steps(pairs, add_pair, meanwhile);
+#pragma GCC unroll 6
         for (int j = 0; j < N; ++j) {
             visit(first + j, TileColumn{{__builtin_convertvector(sums[j][0], simd::Floats),
                                          __builtin_convertvector(sums[j][1], simd::Floats)}});

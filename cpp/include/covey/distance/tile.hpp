@@ -6,73 +6,10 @@
 #include <cmath>
 #include <vector>
 
-#include <covey/distance/squared.hpp>
+#include <covey/distance/frame.hpp>
 #include <covey/support/transpose.hpp>
 
 namespace covey {
-
-/// Coordinates in which float suffices whatever the data's offset and unit. It affects only speed:
-/// whatever float cannot decide is decided in double.
-struct Frame {
-    std::vector<double> origin;
-    std::vector<float> float_origin;
-    /// A power of two, so that scaling is exact.
-    double scale = 1;
-
-    /// The frame that changes nothing, for rows that fit float as they are.
-    explicit Frame(Index cols) : origin(cols), float_origin(cols) {}
-
-    /// Takes medians of a few rows, so that strays cannot drag the origin away from the rest.
-    template <class T>
-    explicit Frame(const Points<T>& points) : origin(points.cols), float_origin(points.cols) {
-        constexpr Index most_probes = 9;
-        const Index probes = std::min(points.rows, most_probes);
-        const auto probe = [&](Index p) {
-            return points.row((2 * p + 1) * points.rows / (2 * probes));
-        };
-        std::array<double, most_probes> values{};
-        const auto median = [&] {
-            std::nth_element(values.begin(), values.begin() + probes / 2, values.begin() + probes);
-            return values[probes / 2];
-        };
-        for (Index c = 0; c < points.cols; ++c) {
-            for (Index p = 0; p < probes; ++p) values[p] = probe(p)[c];
-            origin[c] = median();
-            if constexpr (std::is_same_v<T, float>) float_origin[c] = static_cast<float>(origin[c]);
-        }
-        for (Index p = 0; p < probes; ++p) {
-            values[p] = squared_distance(probe(p), origin.data(), points.cols);
-        }
-        double spread = median();
-        // Mostly equal rows say nothing of the unit; then look on until one differs.
-        for (Index i = 0; spread == 0 && i < points.rows; ++i) {
-            spread = squared_distance(points.row(i), origin.data(), points.cols);
-        }
-        if (std::isnormal(spread)) {
-            const int widest = std::numeric_limits<T>::max_exponent - 2;
-            scale = std::ldexp(1.0, std::clamp(-std::ilogb(spread) / 2, -widest, widest));
-        }
-    }
-
-    template <class T>
-    [[nodiscard]] float place(T value, Index c) const {
-        return static_cast<float>((static_cast<double>(value) - origin[c]) * scale);
-    }
-
-    /// Columns `c` onwards of `row`, as many as fit a vector.
-    [[nodiscard]] simd::Floats place_vector(const float* row, Index c) const {
-        return (simd::load(row + c) - simd::load(&float_origin[c])) * static_cast<float>(scale);
-    }
-
-    [[nodiscard]] simd::Floats place_vector(const double* row, Index c) const {
-        using Wide = simd::Vector<double, simd::lanes<float>>;
-        Wide values;
-        Wide shift;
-        std::memcpy(&values, row + c, sizeof values);
-        std::memcpy(&shift, &origin[c], sizeof shift);
-        return __builtin_convertvector((values - shift) * scale, simd::Floats);
-    }
-};
 
 inline constexpr int tile_lanes = simd::lanes<float>;
 inline constexpr int tile_rows = 2 * tile_lanes;

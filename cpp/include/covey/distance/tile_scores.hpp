@@ -6,27 +6,45 @@
 namespace covey {
 namespace detail {
 
-/// Calls `block.template operator()<N>(first)` to cover `count` centres, four at a time: eight
-/// running sums hide the latency of the arithmetic and still fit sixteen registers.
-template <class Block>
+/// Calls `block.template operator()<N>(first)` to cover `count` centres, `Most` at a time: enough
+/// running sums to hide the latency of the arithmetic, and few enough for sixteen registers.
+template <int Most, class Block>
 [[gnu::always_inline]] inline void in_register_blocks(Index count, Block block) {
     Index first = 0;
-    for (; first + 4 <= count; first += 4) block.template operator()<4>(first);
-    if (first + 2 <= count) block.template operator()<2>(std::exchange(first, first + 2));
+    for (; first + Most <= count; first += Most) block.template operator()<Most>(first);
+    for (; first + 2 <= count; first += 2) block.template operator()<2>(first);
     if (first < count) block.template operator()<1>(first);
 }
+
+/// Calls `step(i)` for each i below `count`, and `meanwhile()` once for every four.
+template <class Step, class Meanwhile>
+[[gnu::always_inline]] inline void in_steps(Index count, Step step, Meanwhile meanwhile) {
+    Index i = 0;
+    for (; i + 4 <= count; i += 4) {
+        meanwhile();
+        // Unrolled, the compiler would spill the running sums.
+#pragma GCC unroll 1
+        for (Index r = 0; r < 4; ++r) step(i + r);
+    }
+    for (; i < count; ++i) step(i);
+}
+
+struct Nothing {
+    void operator()() const {}
+};
 
 }  // namespace detail
 
 /// Calls `visit(j, scores)` with the sum of squared differences to each of `count` centres, which
-/// are in frame coordinates. Equal rows score exactly 0.
-template <class Visit>
+/// are in frame coordinates. Equal rows score exactly 0. `meanwhile()` is called every few columns.
+template <class Visit, class Meanwhile = detail::Nothing>
 [[gnu::always_inline]] inline void direct_scores(const TileColumn* tile, Index cols,
-                                                 const float* centers, Index count, Visit visit) {
-    detail::in_register_blocks(count, [&]<int N>(Index first) __attribute__((always_inline)) {
+                                                 const float* centers, Index count, Visit visit,
+                                                 Meanwhile meanwhile = {}) {
+    detail::in_register_blocks<4>(count, [&]<int N>(Index first) __attribute__((always_inline)) {
         std::array<TileColumn, N> sums{};
         const float* center = centers + first * cols;
-        for (Index c = 0; c < cols; ++c) {
+        const auto add_column = [&](Index c) __attribute__((always_inline)) {
 #pragma GCC unroll 4
             for (int j = 0; j < N; ++j) {
                 const auto low = tile[c].half[0] - center[j * cols + c];
@@ -34,7 +52,8 @@ template <class Visit>
                 sums[j].half[0] += low * low;
                 sums[j].half[1] += high * high;
             }
-        }
+        };
+        detail::in_steps(cols, add_column, meanwhile);
 #pragma GCC unroll 4
         for (int j = 0; j < N; ++j) visit(first + j, sums[j]);
     });

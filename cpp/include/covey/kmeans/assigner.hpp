@@ -45,9 +45,9 @@ public:
     Partition start(Matrix<double> centers) {
         count_work(points_.rows, centers.rows());
         Partition state{.centers = std::move(centers),
-                        .labels = Labels(points_.rows),
-                        .upper = std::vector<float>(points_.rows),
-                        .lower = std::vector<float>(points_.rows),
+                        .labels = large_vector<Label>(points_.rows),
+                        .upper = large_vector<float>(points_.rows),
+                        .lower = large_vector<float>(points_.rows),
                         .sums = {}};
         prepared_->prepare(panel_, state.centers);
         for_blocks(state, [&](Index begin, Index end, NearestFinder<T>& finder) {
@@ -77,18 +77,7 @@ public:
         for_blocks(state, [&](Index begin, Index end, NearestFinder<T>& finder) {
             const Index doubtful = loosen_bounds(state, begin, end, finder.ids.data());
             searched += doubtful;
-            // A local list, because neighbouring blocks' vectors share a cache line.
-            std::vector<Move> moves = std::move(moves_[begin / block]);
-            moves.clear();
-            finder.for_each(std::span(finder.ids).first(doubtful), state.centers, panel_,
-                            [&](Label i, Label label, float upper, float lower) {
-                                if (label != state.labels[i]) {
-                                    moves.push_back({i, std::exchange(state.labels[i], label)});
-                                }
-                                state.upper[i] = upper;
-                                state.lower[i] = lower;
-                            });
-            moves_[begin / block] = std::move(moves);
+            relabel(state, std::span(finder.ids).first(doubtful), finder, moves_[begin / block]);
         });
         count_work(searched, state.clusters());
         return apply_moves(state);
@@ -102,6 +91,7 @@ private:
     struct Move {
         Label row;
         Label from;
+        Label to;
     };
     /// Keeps the bounds safe against the rounding of their own float arithmetic.
     static constexpr float rounding = 0x1p-21F;
@@ -189,9 +179,10 @@ private:
             const auto shrunk = drift == farthest ? lower - second : lower - farthest;
             lower = simd::min(simd::max(clearance - upper, shrunk), lower) * (1 - rounding);
         };
-        Index count = 0;
+        std::array<std::uint16_t, most_rows_per_task / tile_lanes> in_doubt;
+        const Index vectors = (end - begin) / tile_lanes;
         Index i = begin;
-        for (; i + tile_lanes <= end; i += tile_lanes) {
+        for (Index v = 0; v < vectors; ++v, i += tile_lanes) {
             auto upper = simd::load(uppers + i);
             auto lower = simd::load(lowers + i);
             loosen(upper, lower,
@@ -199,7 +190,12 @@ private:
                    simd::generate([&](std::size_t lane) { return clearances[labels[i + lane]]; }));
             simd::store(uppers + i, upper);
             simd::store(lowers + i, lower);
-            count += simd::write_lanes(simd::set_lanes(~(upper < lower)), static_cast<Label>(i),
+            in_doubt[v] = static_cast<std::uint16_t>(simd::set_lanes(~(upper < lower)));
+        }
+        // A loop of its own: stores whose addresses are known late would hold up the loads above.
+        Index count = 0;
+        for (Index v = 0; v < vectors; ++v) {
+            count += simd::write_lanes(in_doubt[v], static_cast<Label>(begin + v * tile_lanes),
                                        doubtful + count);
         }
         for (; i < end; ++i) {
@@ -209,19 +205,57 @@ private:
         return count;
     }
 
+    /// Searches afresh for `rows`, and lists those that change cluster.
+    void relabel(Partition& state, std::span<const Label> rows, NearestFinder<T>& finder,
+                 std::vector<Move>& moves) const {
+        Label* const labels = state.labels.data();
+        float* const uppers = state.upper.data();
+        float* const lowers = state.lower.data();
+        // The movers are picked out afterwards: a branch for each row would often be mispredicted.
+        std::array<Label, most_rows_per_task + tile_lanes> before;
+        std::array<Label, most_rows_per_task + tile_lanes> after;
+        Index count = 0;
+        finder.for_each(rows, state.centers, panel_,
+                        [&](Label i, Label label, float upper, float lower) {
+                            before[count] = labels[i];
+                            after[count++] = labels[i] = label;
+                            uppers[i] = upper;
+                            lowers[i] = lower;
+                        });
+        simd::store(&before[count], simd::Ints{});
+        simd::store(&after[count], simd::Ints{});
+        std::array<Label, most_rows_per_task + tile_lanes> places;
+        Index moved = 0;
+        for (Index at = 0; at < count; at += tile_lanes) {
+            const auto differ = simd::load(&before[at]) != simd::load(&after[at]);
+            moved +=
+                simd::write_lanes(simd::set_lanes(differ), static_cast<Label>(at), &places[moved]);
+        }
+        moves.resize(moved);
+        for (Index m = 0; m < moved; ++m) {
+            moves[m] = {rows[places[m]], before[places[m]], after[places[m]]};
+        }
+    }
+
     Index apply_moves(Partition& state) {
         Index moved = 0;
         for (const auto& moves : moves_) moved += std::ssize(moves);
-        // Moves are applied by one thread, so past this share summing afresh is quicker.
-        const bool many = moved > points_.rows / 8;
-        if (!many) {
-            for (const auto& moves : moves_) {
-                for (const Move& move : moves) __builtin_prefetch(points_.row(move.row));
-                for (const auto [row, from] : moves) {
-                    state.sums.move(points_.row(row), points_.weight(row), from, state.labels[row]);
+        const auto apply = [&](ClusterSums& part, Index begin, Index end) {
+            for (const auto& moves : std::span(moves_).subspan(begin, end - begin)) {
+                constexpr Index ahead = 8;
+                for (Index m = -ahead; m < std::ssize(moves); ++m) {
+                    if (m + ahead < std::ssize(moves)) {
+                        prefetch_row(points_, moves[m + ahead].row);
+                    }
+                    if (m < 0) continue;
+                    const auto [row, from, to] = moves[m];
+                    part.move(points_.row(row), points_.weight(row), from, to);
                 }
             }
-        }
+        };
+        // A move adds twice and reads out of order, so past this share summing afresh is quicker.
+        const bool many = moved > points_.rows / 3;
+        if (!many) state.sums.add_in_parts(std::ssize(moves_), 2 * moved, *run_, apply);
         if (many || state.sums.worn()) state.sums.rebuild(points_, state.labels, *run_);
         return moved;
     }

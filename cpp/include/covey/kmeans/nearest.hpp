@@ -56,12 +56,12 @@ public:
     void for_each(std::span<const Label> ids, const Matrix<double>& centers,
                   const CenterPanel& panel, Use use) {
         scores_.resize(panel.size());
+
         for (Index first = 0; first < std::ssize(ids); first += tile_rows) {
             const auto count =
                 static_cast<int>(std::min<Index>(tile_rows, std::ssize(ids) - first));
             const TileColumn norms = pack(&ids[first], count, panel.rounded());
-            prefetch(ids.subspan(first + count));
-            find(&ids[first], count, norms, centers, panel);
+            find(&ids[first], count, ids.subspan(first + count), norms, centers, panel);
             for (int r = 0; r < count; ++r) {
                 use(ids[first + r], found_.label[r], found_.upper[r], found_.lower[r]);
             }
@@ -89,37 +89,32 @@ private:
         return just_rounded_.pack(places.data(), count, tile_.data());
     }
 
-    /// Scattered rows defeat the hardware's prefetcher.
-    void prefetch(std::span<const Label> next) const {
+    Lookahead::Cursor look_ahead(std::span<const Label> next) {
+        next = next.first(std::min<std::size_t>(tile_rows, next.size()));
         const auto& rounded = prepared_->rounded;
-        const Index bytes = std::min<Index>(points_.cols * (rounded.empty() ? sizeof(T) : 2), 256);
-        for (const Label i : next.first(std::min<std::size_t>(tile_rows, next.size()))) {
-            const void* row =
-                rounded.empty() ? static_cast<const void*>(points_.row(i)) : rounded.row(i);
-            for (Index at = 0; at < bytes; at += 64)
-                __builtin_prefetch(static_cast<const char*>(row) + at);
-        }
+        if (rounded.empty()) return lookahead_.plan(points_.data, points_.cols * sizeof(T), next);
+        return lookahead_.plan(rounded.data(), 4 * short_product::pair_count(points_.cols), next);
     }
 
-    void find(const Label* rows, int count, const TileColumn& norms, const Matrix<double>& centers,
-              const CenterPanel& panel) {
+    /// Fills `found_` for `rows`, while the `next` ones are fetched from memory.
+    void find(const Label* rows, int count, std::span<const Label> next, const TileColumn& norms,
+              const Matrix<double>& centers, const CenterPanel& panel) {
         // Finite, so that an overflowing score cannot become an infinite lower bound.
         const auto far = simd::broadcast(1e37F);
         TileColumn best{{far, far}};
         TileColumn second{{far, far}};
         std::array<simd::Ints, 2> label{};
         TileColumn* const kept = scores_.data();
-        panel.score(tile_.data(), norms,
-                    [&](Index j, const TileColumn& scores) __attribute__((always_inline)) {
-                        const auto candidate = simd::broadcast(static_cast<Label>(j));
-                        for (int h = 0; h < 2; ++h) {
-                            kept[j].half[h] = scores.half[h];
-                            label[h] = scores.half[h] < best.half[h] ? candidate : label[h];
-                            second.half[h] =
-                                simd::min(second.half[h], simd::max(best.half[h], scores.half[h]));
-                            best.half[h] = simd::min(best.half[h], scores.half[h]);
-                        }
-                    });
+        const auto rank = [&](Index j, const TileColumn& scores) __attribute__((always_inline)) {
+            const auto candidate = simd::broadcast(static_cast<Label>(j));
+            for (int h = 0; h < 2; ++h) {
+                kept[j].half[h] = scores.half[h];
+                label[h] = scores.half[h] < best.half[h] ? candidate : label[h];
+                second.half[h] = simd::min(second.half[h], simd::max(best.half[h], scores.half[h]));
+                best.half[h] = simd::min(best.half[h], scores.half[h]);
+            }
+        };
+        panel.score(tile_.data(), norms, look_ahead(next), rank);
 
         TileColumn slack;
         TileColumn reach;
@@ -173,6 +168,7 @@ private:
 
     Points<T> points_;
     const PreparedPoints<T>* prepared_;
+    Lookahead lookahead_;
     short_product::RoundedRows just_rounded_;
     std::vector<float> buffer_;
     std::vector<TileColumn> tile_;
@@ -218,7 +214,7 @@ Labels nearest_centers(const Points<T>& points, const Matrix<double>& centers, R
     require(centers.rows() > 0 && centers.cols() == points.cols,
             "there must be centres, with as many columns as the points");
     const PreparedPoints prepared(points);
-    Labels labels;
+    Labels labels = large_vector<Label>(points.rows);
     Labeller<T>(prepared, run).label(centers, labels);
     return labels;
 }

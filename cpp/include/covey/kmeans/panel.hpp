@@ -2,6 +2,7 @@
 #pragma once
 
 #include <covey/distance/short_product.hpp>
+#include <covey/support/lookahead.hpp>
 
 namespace covey {
 
@@ -23,17 +24,12 @@ public:
             for (Index c = 0; c < cols_; ++c)
                 placed_[j * cols_ + c] = frame.place(centers(j, c), c);
         }
-        center_error.assign(count_, 0);
-        const float summing_error = static_cast<float>(cols_ + 8) * 0x1p-23F;
-        row_error = short_product::error(cols_) + summing_error;
-        relative_error = 0x1p-20F;
         rounded_ = rounded && round_centers(centers, frame);
-        if (!rounded_) {
-            // Rounding x and c to float costs at most 2^-22 |x| |x - c|, which is split in two
-            // here.
-            row_error = 0x1p-32F;
-            relative_error = 0x1p-12F + summing_error;
-        }
+        if (rounded_) return;
+        // Rounding x and c to float costs at most 2^-22 |x| |x - c|, which is split in two here.
+        center_error.assign(count_, 0);
+        row_error = 0x1p-32F;
+        relative_error = 0x1p-12F + static_cast<float>(cols_ + 8) * 0x1p-23F;
     }
 
     [[nodiscard]] bool rounded() const { return rounded_; }
@@ -43,9 +39,9 @@ public:
     /// Calls `visit(j, scores)` for each centre in order.
     template <class Visit>
     [[gnu::always_inline]] void score(const TileColumn* tile, const TileColumn& norms,
-                                      Visit visit) const {
+                                      Lookahead::Cursor ahead, Visit visit) const {
         if (!rounded_) {
-            direct_scores(tile, cols_, placed_.data(), count_, visit);
+            direct_scores(tile, cols_, placed_.data(), count_, visit, [&] { ahead.step(); });
             return;
         }
         const TileColumn steps{
@@ -58,7 +54,7 @@ public:
             visit(j, values);
         };
         short_product::multiply(tile, short_product::pair_count(cols_), pairs_.data(), count_,
-                                finish);
+                                finish, [&] { ahead.step(); });
     }
 
 private:
@@ -67,13 +63,25 @@ private:
         pairs_.resize(count_, cols_);
         offsets_.resize(count_);
         double_steps_.resize(count_);
+        center_error.resize(count_);
         std::vector<float> buffer(cols_);
+        float mean_norm = 0;
         for (Index j = 0; j < count_; ++j) {
             pairs_.set(j, &centers(j, 0), frame, buffer.data());
+            mean_norm += pairs_.norm(j) / static_cast<float>(count_);
+        }
+        if (!(mean_norm * static_cast<float>(count_) < 1e35F)) return false;
+        // 2 |x| |c| <= t |x|^2 + |c|^2 / t for any t, and it is tight at t = |c| / |x|. In many
+        // columns centres are far shorter than rows, whose length is about 1.
+        const float balance = std::clamp(std::sqrt(mean_norm), 1.0F / 16, 1.0F);
+        const float summing_error = static_cast<float>(cols_ / tile_lanes + 32) * 0x1p-23F;
+        const float center_share = short_product::error(cols_) / balance + summing_error;
+        row_error = short_product::error(cols_) * balance + summing_error;
+        relative_error = 0x1p-20F;
+        for (Index j = 0; j < count_; ++j) {
             const float norm = pairs_.norm(j);
-            if (!(norm < 1e36F)) return false;
-            offsets_[j] = norm * (1 - row_error);
-            center_error[j] = 2 * norm * row_error;
+            offsets_[j] = norm * (1 - center_share);
+            center_error[j] = 2 * norm * center_share;
             double_steps_[j] = 2 * short_product::step_of(norm);
         }
         return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include <covey/support/run.hpp>
@@ -49,25 +50,41 @@ struct ClusterSums {
     template <class T>
     void rebuild(const Points<T>& points, const Labels& labels, Run& run,
                  const Mask& excluded = {}) {
-        // A fixed number of partial sums keeps the order of additions, and so the result, fixed.
-        constexpr Index most_parts = 32;
-        const Index block = std::max({4 * rows_per_task(4 * points.cols), 64 * sums.rows(),
-                                      (points.rows + most_parts - 1) / most_parts});
-        std::vector parts((points.rows + block - 1) / block, ClusterSums(sums.rows(), origin));
-        run.for_blocks(points.rows, block, [&](Index begin, Index end, int) {
-            ClusterSums& part = parts[begin / block];
+        *this = ClusterSums(sums.rows(), std::move(origin));
+        add_in_parts(points.rows, points.rows, run, [&](ClusterSums& part, Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
                 if (excluded.empty() || excluded[i] == 0) {
                     part.add(labels[i], points.row(i), points.weight(i));
                 }
             }
         });
-        *this = std::move(parts.front());
-        for (const ClusterSums& part : std::span(parts).subspan(1)) {
+    }
+
+    /// Spreads `count` items, which add about `rows` rows in all, over partial sums, and adds those
+    /// up. Their number is fixed, and so are the order of additions and the result.
+    void add_in_parts(Index count, Index rows, Run& run,
+                      FunctionRef<void(ClusterSums&, Index, Index)> add_items) {
+        constexpr Index most_parts = 32;
+        const Index least_rows = std::max(rows_per_task(16 * sums.cols()), 32 * sums.rows());
+        const auto part_count = static_cast<Index>(
+            std::bit_floor<std::size_t>(std::clamp<Index>(rows / least_rows, 1, most_parts)));
+        if (part_count == 1) {
+            add_items(*this, 0, count);
+            return;
+        }
+        std::vector<ClusterSums> parts(part_count);
+        run.parallel_for(part_count, [&](Index p, int) {
+            // Made by its own thread, so that it shares no cache line with another part.
+            ClusterSums part(sums.rows(), origin);
+            add_items(part, count * p / part_count, count * (p + 1) / part_count);
+            parts[p] = std::move(part);
+        });
+        for (const ClusterSums& part : parts) {
             sums += part.sums;
             for (Index j = 0; j < sums.rows(); ++j) {
                 weights[j] += part.weights[j];
                 counts[j] += part.counts[j];
+                departed[j] += part.departed[j];
             }
         }
     }

@@ -157,11 +157,14 @@ private:
     std::atomic<bool> failed_ = false;
 };
 
+inline constexpr Index most_rows_per_task = 4096;
+
 /// Rows per task so that a task of `cost` operations a row outweighs its scheduling, yet ends
 /// within milliseconds. A multiple of 64, and independent of the thread count.
 inline Index rows_per_task(Index cost) {
     constexpr Index operations_per_task = Index{1} << 19;
-    return std::clamp<Index>(operations_per_task / std::max<Index>(cost, 1) / 64, 1, 64) * 64;
+    return std::clamp<Index>(operations_per_task / std::max<Index>(cost, 1) / 64 * 64, 64,
+                             most_rows_per_task);
 }
 
 }  // namespace covey

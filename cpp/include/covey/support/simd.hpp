@@ -115,6 +115,21 @@ template <class Value>
     }(std::make_index_sequence<lanes<float>>{});
 }
 
+/// Two vectors of doubles as one of floats.
+inline Floats narrow(Doubles low, Doubles high) {
+    using Half = Vector<float, lanes<double>>;
+    const auto a = __builtin_convertvector(low, Half);
+    const auto b = __builtin_convertvector(high, Half);
+#if COVEY_SIMD_BYTES == 32
+    // GCC would go through memory.
+    return _mm256_set_m128(b, a);
+#else
+    return generate([&](std::size_t lane) {
+        return lane < lanes<double> ? a[lane % lanes<double>] : b[lane % lanes<double>];
+    });
+#endif
+}
+
 /// Calls `visit(lane)` for each bit of `set_lanes`, lowest first.
 template <class Visit>
 void for_each_lane(unsigned set, Visit visit) {
