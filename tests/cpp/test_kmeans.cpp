@@ -142,3 +142,23 @@ TEST_CASE("bad arguments to the centre-based methods throw") {
     points(3, 1) = covey::infinity;
     CHECK_THROWS_AS(covey::auto_cluster(points), std::invalid_argument);
 }
+
+TEST_CASE("a weighted quantile is that of the sorted items") {
+    covey::Random random(0);
+    for (const covey::Index size : {1, 2, 999, 1000, 20001}) {
+        for (const double levels : {3.0, 1e9}) {
+            std::vector<covey::WeightedValue> items(size);
+            for (auto& item : items)
+                item = {std::floor(levels * random.uniform()), std::exp(2 * random.normal())};
+            auto sorted = items;
+            std::ranges::sort(sorted, {}, &covey::WeightedValue::value);
+            double total = 0;
+            for (auto& item : sorted) item.weight = total += item.weight;
+            for (const double share : {0.1, 0.5, 0.9}) {
+                const auto expected = std::ranges::lower_bound(sorted, share * total, {},
+                                                               &covey::WeightedValue::weight);
+                CHECK(covey::weighted_quantile(items, share) == expected->value);
+            }
+        }
+    }
+}

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.cluster
 from scipy.spatial.distance import cdist
@@ -137,3 +138,30 @@ def test_predict_names_the_cell_that_is_not_finite(d, k, bad, name):
 def test_values_whose_squares_overflow_are_refused():
     with pytest.raises(ValueError, match="too large"):
         KMeans(2).fit(overlapping(20, 2, 2) * 1e200)
+
+
+def test_a_huge_row_leaves_no_trace_in_the_cluster_that_it_left():
+    X = np.random.default_rng(0).normal(size=(2000, 2))
+    X[0] = 1e19
+    model = KMeans(2, init=np.array([[0.0, 0], [-1e25, 0]])).fit(X)
+    np.testing.assert_allclose(model.cluster_centers_[model.labels_[1]], X[1:].mean(axis=0))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_data_frame_gives_what_its_rows_give(dtype):
+    X = overlapping(9000, 21, 5).astype(dtype)
+    table = pd.DataFrame(np.asfortranarray(X)).add_prefix("x")
+    model, plain = (KMeans(5, random_state=0).fit(rows) for rows in (table, X))
+    np.testing.assert_array_equal(model.transform(table), plain.transform(X))
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(table.iloc[:, ::-1])
+
+
+def test_outliers_of_large_clusters_follow_the_rule():
+    X = np.random.default_rng(0).standard_t(4, size=(30_001, 3))
+    model = KMeans(2, exclude_outliers=True, random_state=0).fit(X)
+    distances = model.transform(X).min(axis=1)
+    for cluster, radius in enumerate(model.radii_):
+        own = distances[model.labels_ == cluster]
+        deviation = np.median(np.abs(own - np.median(own)))
+        assert radius == pytest.approx(np.median(own) + 4.4478 * deviation, rel=1e-4)

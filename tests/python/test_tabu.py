@@ -57,3 +57,10 @@ def test_paper_is_a_preset_of_ordinary_parameters():
     model = TabuKMeans.paper(4, max_iter=7)
     assert type(model) is TabuKMeans
     assert (model.moves, model.n_trials, model.max_iter) == ("cells", 10, 7)
+
+
+def test_empty_columns_of_a_short_table_change_no_optimum():
+    X = np.random.default_rng(0).uniform(size=(60, 3))
+    turn = np.linalg.qr(np.random.default_rng(1).normal(size=(400, 3)))[0].T
+    narrow, wide = (TabuKMeans(6, random_state=0).fit(rows) for rows in (X, X @ turn))
+    assert wide.inertia_ == pytest.approx(narrow.inertia_)

@@ -14,6 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from covey._control import control
 from covey._native import core
 
+FLOATS = [np.float64, np.float32]
+
 
 class Clusterer(ClusterMixin, BaseEstimator):
     """A scikit-learn clusterer whose search runs in the C++ core."""
@@ -45,11 +47,29 @@ class Clusterer(ClusterMixin, BaseEstimator):
         return rows
 
     def _float_rows(self, X: ArrayLike, *, reset: bool) -> NDArray[np.floating]:
-        if not reset:
-            check_is_fitted(self)
-        return validate_data(
-            self, X, reset=reset, dtype=[np.float64, np.float32], order="C", ensure_all_finite=False
-        )
+        rows = None if reset else self._rows_as_in_fit(X)
+        if rows is None:
+            if not reset:
+                check_is_fitted(self)
+            rows = validate_data(self, X, reset=reset, dtype=FLOATS, ensure_all_finite=False)
+        if rows.flags.c_contiguous or not rows.flags.f_contiguous:
+            return np.ascontiguousarray(rows)
+        # Data frames come by column, and NumPy's copy would take longer than labelling them.
+        with self._predict_control() as threads:
+            return core.transposed(rows.T, threads)
+
+    def _rows_as_in_fit(self, X: Any) -> NDArray[np.floating] | None:
+        """Return X if it plainly holds floats in the columns of ``fit``.
+
+        scikit-learn's checks take longer than labelling thousands of rows.
+        """
+        names = getattr(self, "feature_names_in_", None)
+        if names is not None and hasattr(X, "columns") and np.array_equal(X.columns, names):
+            X = np.asarray(X)
+        elif names is not None or type(X) is not np.ndarray:
+            return None
+        fits = X.shape[1:] == (getattr(self, "n_features_in_", None),) and len(X) > 0
+        return X if fits and X.dtype in FLOATS else None
 
     def _check_finite(self, rows: NDArray[np.floating]) -> None:
         with self._predict_control() as threads:

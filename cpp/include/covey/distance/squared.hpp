@@ -1,6 +1,7 @@
 // Squared Euclidean distance in double: the value that the fast kernels must agree with.
 #pragma once
 
+#include <covey/support/pages.hpp>
 #include <covey/support/run.hpp>
 #include <covey/support/simd.hpp>
 
@@ -48,7 +49,7 @@ double sum_of_squares(const Points<T>& points, const Matrix<double>& centers, co
 template <class T>
 std::vector<double> squared_errors(const Points<T>& points, const Matrix<double>& centers,
                                    const Labels& labels, Run& run) {
-    std::vector<double> errors(points.rows);
+    std::vector<double> errors = large_vector<double>(points.rows);
     run.for_blocks(points.rows, rows_per_task(4 * points.cols), [&](Index begin, Index end, int) {
         for (Index i = begin; i < end; ++i) {
             errors[i] = squared_distance(points.row(i), &centers(labels[i], 0), points.cols);

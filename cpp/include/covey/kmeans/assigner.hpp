@@ -44,11 +44,11 @@ public:
 
     Partition start(Matrix<double> centers) {
         count_work(points_.rows, centers.rows());
-        Partition state{.centers = std::move(centers),
-                        .labels = large_vector<Label>(points_.rows),
-                        .upper = large_vector<float>(points_.rows),
-                        .lower = large_vector<float>(points_.rows),
-                        .sums = {}};
+        Partition state;
+        state.centers.swap(centers);
+        state.labels = large_vector<Label>(points_.rows);
+        state.upper = large_vector<float>(points_.rows);
+        state.lower = large_vector<float>(points_.rows);
         prepared_->prepare(panel_, state.centers);
         for_blocks(state, [&](Index begin, Index end, NearestFinder<T>& finder) {
             std::iota(finder.ids.begin(), finder.ids.end(), static_cast<Label>(begin));
@@ -61,6 +61,7 @@ public:
         });
         state.sums = ClusterSums(state.clusters(), frame().origin);
         state.sums.rebuild(points_, state.labels, *run_);
+        keep_precise(state);
         return state;
     }
 
@@ -81,6 +82,11 @@ public:
         });
         count_work(searched, state.clusters());
         return apply_moves(state);
+    }
+
+    void keep_precise(Partition& state) const {
+        // The second round only notes the size of the fresh sums.
+        while (state.sums.worn(1 / frame().scale)) state.sums.rebuild(points_, state.labels, *run_);
     }
 
     [[nodiscard]] double inertia(const Partition& state) const {
@@ -254,9 +260,12 @@ private:
             }
         };
         // A move adds twice and reads out of order, so past this share summing afresh is quicker.
-        const bool many = moved > points_.rows / 3;
-        if (!many) state.sums.add_in_parts(std::ssize(moves_), 2 * moved, *run_, apply);
-        if (many || state.sums.worn()) state.sums.rebuild(points_, state.labels, *run_);
+        if (moved > points_.rows / 3) {
+            state.sums.rebuild(points_, state.labels, *run_);
+        } else {
+            state.sums.add_in_parts(std::ssize(moves_), 2 * moved, *run_, apply);
+        }
+        keep_precise(state);
         return moved;
     }
 

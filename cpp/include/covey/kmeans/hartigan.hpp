@@ -6,13 +6,19 @@
 
 namespace covey {
 
+struct Sweep {
+    /// Rows that were measured against all centres, and those of them that moved.
+    Index measured = 0;
+    Index moved = 0;
+};
+
 /// One sweep over the rows whose bounds allow a gain. The centres must be the means; if any row
-/// moves, they are stale until the next Lloyd step. `means` is scratch. Returns the rows moved.
-inline Index hartigan_sweep(const Points<double>& points, Partition& state, Matrix<double>& means) {
+/// moves, they are stale until the next Lloyd step. `means` is scratch.
+inline Sweep hartigan_sweep(const Points<double>& points, Partition& state, Matrix<double>& means) {
     const std::vector<double>& sizes = state.sums.weights;
     const double smallest = std::ranges::min(sizes);
     means = state.centers;
-    Index moved = 0;
+    Sweep sweep;
     for (Index i = 0; i < points.rows; ++i) {
         const Label from = state.labels[i];
         const double weight = points.weight(i);
@@ -23,6 +29,7 @@ inline Index hartigan_sweep(const Points<double>& points, Partition& state, Matr
             continue;
         if (state.sums.counts[from] < 2 || !(rest > 0)) continue;
 
+        ++sweep.measured;
         const auto error = [&](Index j) {
             return squared_distance(points.row(i), &means(j, 0), points.cols);
         };
@@ -38,9 +45,9 @@ inline Index hartigan_sweep(const Points<double>& points, Partition& state, Matr
         state.transfer(points, i, best);
         state.sums.write_mean(from, means);
         state.sums.write_mean(best, means);
-        ++moved;
+        ++sweep.moved;
     }
-    return moved;
+    return sweep;
 }
 
 }  // namespace covey

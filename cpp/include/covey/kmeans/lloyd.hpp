@@ -20,7 +20,10 @@ template <class T>
 void next_centers(Assigner<T>& assigner, Partition& state, bool exclude_outliers,
                   Matrix<double>& next) {
     const Points<T>& points = assigner.points();
-    if (state.sums.any_empty()) refill_empty(points, state, assigner.run());
+    if (state.sums.any_empty()) {
+        refill_empty(points, state, assigner.run());
+        assigner.keep_precise(state);
+    }
     next = state.centers;
     if (!exclude_outliers) {
         state.sums.write_means(next);
@@ -28,7 +31,12 @@ void next_centers(Assigner<T>& assigner, Partition& state, bool exclude_outliers
     }
     const Outliers outliers = find_outliers(points, state.centers, state.labels, assigner.run());
     ClusterSums inliers = state.sums;
-    inliers.rebuild(points, state.labels, assigner.run(), outliers.mask);
+    for (Index i = 0; i < points.rows; ++i) {
+        if (outliers.mask[i] != 0) inliers.add(state.labels[i], points.row(i), -points.weight(i));
+    }
+    if (inliers.worn(1 / assigner.frame().scale)) {
+        inliers.rebuild(points, state.labels, assigner.run(), outliers.mask);
+    }
     inliers.write_means(next);
 }
 

@@ -1,9 +1,8 @@
 // The outlier rule of ISOSK-means (Eq. 28-30), applied to each cluster.
 #pragma once
 
-#include <numeric>
-
 #include <covey/distance/squared.hpp>
+#include <covey/support/pages.hpp>
 #include <covey/support/quantile.hpp>
 
 namespace covey {
@@ -38,32 +37,66 @@ struct Outliers {
     std::vector<double> radii;
 };
 
+/// The distances of the rows of positive weight, cluster after cluster.
+class DistancesByCluster {
+public:
+    DistancesByCluster(std::span<const double> errors, const Labels& labels, Weights weights,
+                       Index clusters, Run& run)
+        : starts_(clusters + 1) {
+        const auto rows = std::ssize(errors);
+        const auto weight = [&](Index i) { return weights.empty() ? 1.0 : weights[i]; };
+        const Index block = std::max({most_rows_per_task, 16 * clusters, rows / 32});
+        // A counting sort, in which each block has its own places in each cluster.
+        std::vector<std::vector<Index>> places((rows + block - 1) / block);
+        run.for_blocks(rows, block, [&](Index begin, Index end, int) {
+            std::vector<Index> counts(clusters);
+            for (Index i = begin; i < end; ++i) counts[labels[i]] += Index{weight(i) > 0};
+            places[begin / block] = std::move(counts);
+        });
+        for (Index j = 0, place = 0; j < clusters; ++j) {
+            for (std::vector<Index>& own : places) place += std::exchange(own[j], place);
+            starts_[j + 1] = place;
+        }
+        distances_ = large_array<WeightedValue>(starts_.back());
+        run.for_blocks(rows, block, [&](Index begin, Index end, int) {
+            std::vector<Index> next = places[begin / block];
+            for (Index i = begin; i < end; ++i) {
+                if (weight(i) > 0)
+                    distances_[next[labels[i]]++] = {std::sqrt(errors[i]), weight(i)};
+            }
+        });
+    }
+
+    std::span<WeightedValue> operator[](Index j) {
+        return {distances_.get() + starts_[j], distances_.get() + starts_[j + 1]};
+    }
+
+private:
+    std::vector<Index> starts_;
+    LargeArray<WeightedValue> distances_;
+};
+
 /// `errors` are the rows' squared distances to their centres.
 inline Outliers flag_outliers(std::span<const double> errors, const Labels& labels, Weights weights,
                               Index clusters, Run& run, double deviations = outlier_deviations) {
     const auto rows = std::ssize(errors);
-    const auto weight = [&](Index i) { return weights.empty() ? 1.0 : weights[i]; };
-    std::vector<Index> ends(clusters + 1);
-    for (Index i = 0; i < rows; ++i) ends[labels[i] + 1] += static_cast<Index>(weight(i) > 0);
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    const std::vector<Index> starts = ends;
-    std::vector<WeightedValue> distances(ends.back());
-    for (Index i = 0; i < rows; ++i) {
-        if (weight(i) > 0) distances[ends[labels[i]]++] = {std::sqrt(errors[i]), weight(i)};
-    }
-
+    DistancesByCluster distances(errors, labels, weights, clusters, run);
     Outliers result{Mask(rows), std::vector<double>(clusters)};
-    const Index block = std::max<Index>(1, clusters * rows_per_task(1) / rows);
+    const Index block = std::max<Index>(1, clusters * most_rows_per_task / rows);
     run.for_blocks(clusters, block, [&](Index first, Index last, int) {
         for (Index j = first; j < last; ++j) {
-            const auto own = std::span(distances).subspan(starts[j], ends[j] - starts[j]);
-            if (!own.empty()) result.radii[j] = outlier_threshold(own, deviations);
+            if (!distances[j].empty())
+                result.radii[j] = outlier_threshold(distances[j], deviations);
         }
     });
-    for (Index i = 0; i < rows; ++i) {
-        const double radius = result.radii[labels[i]];
-        result.mask[i] = static_cast<std::uint8_t>(errors[i] > radius * radius);
-    }
+    run.for_blocks(rows, 2 * most_rows_per_task, [&](Index begin, Index end, int) {
+        const double* const radii = result.radii.data();
+        const Label* const label = labels.data();
+        std::uint8_t* __restrict const mask = result.mask.data();
+        for (Index i = begin; i < end; ++i) {
+            mask[i] = static_cast<std::uint8_t>(errors[i] > radii[label[i]] * radii[label[i]]);
+        }
+    });
     return result;
 }
 

@@ -36,6 +36,9 @@ public:
     [[nodiscard]] Index size() const { return count_; }
     [[nodiscard]] const float* placed(Index j) const { return &placed_[j * cols_]; }
 
+    /// About how often `score` lets the lookahead take a step.
+    [[nodiscard]] Index steps() const { return 1 + count_ * cols_ / (rounded_ ? 48 : 16); }
+
     /// Calls `visit(j, scores)` for each centre in order.
     template <class Visit>
     [[gnu::always_inline]] void score(const TileColumn* tile, const TileColumn& norms,
@@ -74,7 +77,7 @@ private:
         // 2 |x| |c| <= t |x|^2 + |c|^2 / t for any t, and it is tight at t = |c| / |x|. In many
         // columns centres are far shorter than rows, whose length is about 1.
         const float balance = std::clamp(std::sqrt(mean_norm), 1.0F / 16, 1.0F);
-        const float summing_error = static_cast<float>(cols_ / tile_lanes + 32) * 0x1p-23F;
+        const float summing_error = (static_cast<float>(cols_) / tile_lanes + 32) * 0x1p-23F;
         const float center_share = short_product::error(cols_) / balance + summing_error;
         row_error = short_product::error(cols_) * balance + summing_error;
         relative_error = 0x1p-20F;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <covey/support/run.hpp>
+#include <covey/support/simd.hpp>
 
 namespace covey {
 
@@ -16,8 +17,9 @@ struct ClusterSums {
     std::vector<double> weights;
     /// Rows of positive weight.
     std::vector<Index> counts;
-    /// Weight that has left each cluster, and may have left rounding errors behind.
-    std::vector<double> departed;
+    /// The largest that each cluster's sums have been, which sets the size of their rounding
+    /// errors.
+    std::vector<double> peaks;
 
     ClusterSums() = default;
     ClusterSums(Index clusters, std::vector<double> origin_of_rows)
@@ -25,7 +27,7 @@ struct ClusterSums {
           sums(Matrix<double>::Zero(clusters, std::ssize(origin))),
           weights(clusters),
           counts(clusters),
-          departed(clusters) {}
+          peaks(clusters) {}
 
     /// A negative weight takes the row out again.
     template <class T>
@@ -33,11 +35,18 @@ struct ClusterSums {
         const Index cols = sums.cols();
         double* __restrict sum = &sums(cluster, 0);
         const double* __restrict shift = origin.data();
-        for (Index c = 0; c < cols; ++c)
+        constexpr Index step = simd::lanes<double>;
+        Index c = 0;
+        for (; c + step <= cols; c += step) {
+            const auto shifted = simd::load_doubles(row + c) - simd::load(shift + c);
+            simd::store(sum + c, simd::load(sum + c) + weight * shifted);
+        }
+        // The fixed bound lets the compiler unroll instead of vectorising a loop this short.
+        for (Index rest = 1; rest < step && c < cols; ++rest, ++c) {
             sum[c] += weight * (static_cast<double>(row[c]) - shift[c]);
+        }
         weights[cluster] += weight;
         counts[cluster] += static_cast<int>(weight > 0) - static_cast<int>(weight < 0);
-        if (weight < 0) departed[cluster] -= weight;
     }
 
     template <class T>
@@ -84,17 +93,20 @@ struct ClusterSums {
             for (Index j = 0; j < sums.rows(); ++j) {
                 weights[j] += part.weights[j];
                 counts[j] += part.counts[j];
-                departed[j] += part.departed[j];
             }
         }
     }
 
-    /// Whether so much weight has left a cluster that what remains has lost precision.
-    [[nodiscard]] bool worn() const {
+    /// Whether rows so heavy or so far out have left a cluster that what remains has lost
+    /// precision. Ask after each batch of changes. `unit` is the length of a typical row.
+    bool worn(double unit) {
+        bool any = false;
         for (Index j = 0; j < sums.rows(); ++j) {
-            if (counts[j] > 0 && departed[j] > 1e5 * weights[j]) return true;
+            const double size = sums.row(j).cwiseAbs().maxCoeff() + unit * weights[j];
+            peaks[j] = std::max(peaks[j], size);
+            any = any || (counts[j] > 0 && peaks[j] > 1e5 * size);
         }
-        return false;
+        return any;
     }
 
     [[nodiscard]] bool any_empty() const { return std::ranges::find(counts, 0) != counts.end(); }

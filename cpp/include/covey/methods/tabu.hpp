@@ -2,11 +2,32 @@
 #pragma once
 
 #include <covey/kmeans/kmeans.hpp>
+#include <covey/kmeans/row_span.hpp>
 #include <covey/methods/tabu/cell_moves.hpp>
 #include <covey/methods/tabu/guided_moves.hpp>
 #include <covey/methods/tabu/search.hpp>
 
 namespace covey {
+namespace tabu {
+
+inline Found search(const Summary& summary, const TabuOptions& options, double deadline, Run& run) {
+    const Points<double> rows = summary.points();
+    if (options.moves == TabuMoves::cells) {
+        return Search<CellMoves>(rows, options, deadline, run).run();
+    }
+    if (!row_span_pays(rows.rows, rows.cols)) {
+        return Search<GuidedMoves>(rows, options, deadline, run).run();
+    }
+    const RowSpan span = row_span(summary.rows, run);
+    const Points<double> turned = points_of(span.coordinates, rows.weights);
+    Found found = Search<GuidedMoves>(turned, options, deadline, run).run();
+    const Labels labels = nearest_centers(turned, found.centers, run);
+    found.centers = cluster_means(rows, labels, options.clusters, run);
+    for (double& inertia : found.history) inertia = inertia / span.scale / span.scale;
+    return found;
+}
+
+}  // namespace tabu
 
 template <class T>
 TabuResult tabu_kmeans(const Points<T>& points, const TabuOptions& options, Run& run) {
@@ -24,10 +45,7 @@ TabuResult tabu_kmeans(const Points<T>& points, const TabuOptions& options, Run&
     settings.clusters = std::min(options.clusters, summary.rows.rows());
     // The polish on all rows needs its share of the time.
     const double deadline = sampled ? run.max_time() / 2 : infinity;
-    tabu::Found found =
-        options.moves == TabuMoves::guided
-            ? tabu::Search<tabu::GuidedMoves>(summary.points(), settings, deadline, run).run()
-            : tabu::Search<tabu::CellMoves>(summary.points(), settings, deadline, run).run();
+    tabu::Found found = tabu::search(summary, settings, deadline, run);
 
     const double least_shift = sampled ? 1e-6 * found.inertia / points.total_weight() : 0;
     TabuResult result{polish(points, std::move(found.centers), {.least_shift = least_shift}, run),

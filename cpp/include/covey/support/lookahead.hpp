@@ -16,29 +16,34 @@ void prefetch_row(const Points<T>& points, Index i) {
 }
 
 /// The processor does not foresee rows that are scattered or read side by side, and drops
-/// prefetches that come in a burst. So a kernel asks for one cache line every few steps.
+/// prefetches that come in a burst. So a kernel asks for a few cache lines at each of its steps.
 class Lookahead {
 public:
     class Cursor {
     public:
-        Cursor(const char* const* first, const char* const* last) : next_(first), last_(last) {}
+        Cursor(const char* const* first, const char* const* last, Index steps)
+            : next_(first), last_(last), hurried_(last - first > 2 * steps) {}
 
         [[gnu::always_inline]] void step() {
-            if (next_ != last_) __builtin_prefetch(*next_++);
+            if (next_ == last_) return;
+            __builtin_prefetch(*next_++);
+            if (!hurried_ || last_ - next_ < 4) return;
+            for (int more = 0; more < 4; ++more) __builtin_prefetch(*next_++);
         }
 
     private:
         const char* const* next_;
         const char* const* last_;
+        bool hurried_;
     };
 
     /// Lists the cache lines of `rows` in a table with rows of `bytes` each.
-    Cursor plan(const void* table, Index bytes, std::span<const Label> rows) {
+    Cursor plan(const void* table, Index bytes, std::span<const Label> rows, Index steps) {
         constexpr Index line = 64;
         const auto start = [&](Label i) { return static_cast<const char*>(table) + i * bytes; };
         if (bytes <= line) {
             for (const Label i : rows) __builtin_prefetch(start(i));
-            return {nullptr, nullptr};
+            return {nullptr, nullptr, 1};
         }
         const Index per_row = (bytes + line - 1) / line + 1;
         lines_.resize(std::max(lines_.size(), rows.size() * per_row));
@@ -47,7 +52,7 @@ public:
             for (Index at = 0; at < bytes; at += line) *next++ = start(i) + at;
             *next++ = start(i) + bytes - 1;
         }
-        return {lines_.data(), next};
+        return {lines_.data(), next, steps};
     }
 
 private:

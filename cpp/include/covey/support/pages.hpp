@@ -32,4 +32,15 @@ std::vector<T> large_vector(std::size_t size) {
     return values;
 }
 
+template <class T>
+using LargeArray = std::unique_ptr<T[]>;  // NOLINT(*-avoid-c-arrays): nothing else stays unset
+
+/// `size` unset values, so that the threads that write them also fault their pages in.
+template <class T>
+LargeArray<T> large_array(std::size_t size) {
+    LargeArray<T> values(new T[size]);
+    prefer_huge_pages(values.get(), size * sizeof(T));
+    return values;
+}
+
 }  // namespace covey

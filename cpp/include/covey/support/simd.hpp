@@ -108,11 +108,11 @@ inline unsigned set_lanes(Ints mask) { return sum(mask & Ints{1, 2, 4, 8}); }
 #endif
 
 /// The vector of `value(lane)` for each lane.
-template <class Value>
-[[gnu::always_inline]] inline Floats generate(Value value) {
+template <class T = float, class Value>
+[[gnu::always_inline]] inline Vector<T> generate(Value value) {
     return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-        return Floats{value(Lane)...};
-    }(std::make_index_sequence<lanes<float>>{});
+        return Vector<T>{value(Lane)...};
+    }(std::make_index_sequence<lanes<T>>{});
 }
 
 /// Two vectors of doubles as one of floats.
@@ -120,8 +120,10 @@ inline Floats narrow(Doubles low, Doubles high) {
     using Half = Vector<float, lanes<double>>;
     const auto a = __builtin_convertvector(low, Half);
     const auto b = __builtin_convertvector(high, Half);
-#if COVEY_SIMD_BYTES == 32
     // GCC would go through memory.
+#if COVEY_SIMD_BYTES == 64
+    return _mm512_insertf32x8(_mm512_castps256_ps512(a), b, 1);
+#elif COVEY_SIMD_BYTES == 32
     return _mm256_set_m128(b, a);
 #else
     return generate([&](std::size_t lane) {

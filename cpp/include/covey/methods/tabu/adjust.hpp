@@ -31,9 +31,7 @@ public:
         Index moved = assigner.move_centers(state, centers) + 1;
         double cost = relative_cost(state.sums);
         for (int step = 0; step < most_steps && !assigner.run().stopped(); ++step) {
-            if (moved == 0 &&
-                !(single_row_moves_ && hartigan_sweep(assigner.points(), state, next_) > 0))
-                break;
+            if (moved == 0 && !move_single_rows(state)) break;
             next_ = state.centers;
             state.sums.write_means(next_);
             if (state.sums.any_empty()) reseed_empty(state, random);
@@ -46,9 +44,19 @@ public:
         return true;
     }
 
+    /// The operations so far, as `Assigner::work` counts them.
+    [[nodiscard]] Index work() const { return assigner.work() + sweep_work_; }
+
     Assigner<double> assigner;
 
 private:
+    bool move_single_rows(Partition& state) {
+        if (!single_row_moves_) return false;
+        const Sweep sweep = hartigan_sweep(assigner.points(), state, next_);
+        sweep_work_ += sweep.measured * state.clusters() * (4 + assigner.points().cols / 4);
+        return sweep.moved > 0;
+    }
+
     void reseed_empty(const Partition& state, Random& random) {
         const Guide guide(assigner.points(), state);
         for (Index j = 0; j < state.clusters(); ++j) {
@@ -59,6 +67,7 @@ private:
 
     bool single_row_moves_;
     Matrix<double> next_;
+    Index sweep_work_ = 0;
 };
 
 }  // namespace covey::tabu

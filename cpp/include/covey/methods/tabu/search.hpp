@@ -58,11 +58,13 @@ private:
     };
 
     static bool below(double inertia, double other) { return inertia < other * (1 - 1e-12); }
+    /// Whether the difference is more than a few rows on a border make.
+    static bool gains(double inertia, double other) { return inertia < other * (1 - 1e-5); }
     bool out_of_time() { return run_.stopped() || run_.seconds() >= deadline_; }
 
     [[nodiscard]] double work() const {
         Index total = 0;
-        for (const Adjuster& adjuster : adjusters_) total += adjuster.assigner.work();
+        for (const Adjuster& adjuster : adjusters_) total += adjuster.work();
         return static_cast<double>(total);
     }
 
@@ -74,7 +76,11 @@ private:
             (done - static_cast<double>(last_gain_)) * static_cast<double>(options_.trials);
         const double enough_trials = 30 * static_cast<double>(options_.clusters + 20);
         constexpr double enough_work = 2e9;
-        return std::max(idle_trials / enough_trials, work() / enough_work) / options_.effort;
+        const double spent = work() / enough_work;
+        // Fresh starts that keep ending at the best show an easy table. A cheap search goes on all
+        // the same, because a rare optimum costs it only milliseconds.
+        const double agreement = std::min(static_cast<double>(returns_) / 3, 50 * spent);
+        return std::max({idle_trials / enough_trials, spent, agreement}) / options_.effort;
     }
 
     /// Makes the trial solutions and takes the best that improves and is not tabu.
@@ -112,12 +118,13 @@ private:
     /// Intensification and diversification take turns; a new best restarts with the former.
     void jump() {
         elite_.enter(current_.centers, inertia_);
+        if (afresh_) returns_ = gains(best_.inertia, inertia_) ? 0 : returns_ + 1;
         Matrix<double> centers = current_.centers;
-
-        if (jumps_++ % 2 == 0 && !elite_.empty()) {
-            moves_.intensify(centers, elite_, random_);
-        } else {
+        afresh_ = jumps_++ % 2 == 1 || elite_.empty();
+        if (afresh_) {
             moves_.diversify(centers, random_, run_);
+        } else {
+            moves_.intensify(centers, elite_, random_);
         }
         jump_to(centers);
     }
@@ -143,7 +150,10 @@ private:
         tabu_.enter(key_of(current_));
         if (!Moves::guided) elite_.enter(centers, inertia);
         if (best_.centers.size() > 0 && !below(inertia, best_.inertia)) return;
-        if (inertia < best_.inertia * (1 - 1e-5)) last_gain_ = std::ssize(best_.history);
+        if (gains(inertia, best_.inertia)) {
+            last_gain_ = std::ssize(best_.history);
+            returns_ = 0;
+        }
         best_.centers = centers;
         best_.inertia = inertia;
         jumps_ = 0;
@@ -168,6 +178,9 @@ private:
     Found best_;
     Index last_gain_ = 0;
     Index jumps_ = 0;
+    /// Whether the last jump was a fresh start, and how many of those in a row ended at the best.
+    bool afresh_ = false;
+    Index returns_ = 0;
 };
 
 }  // namespace covey::tabu
