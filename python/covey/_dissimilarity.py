@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy.linalg import issymmetric
 from sklearn.utils import check_array
 
-from covey._checks import check_choice, check_memory
+from covey._checks import check_choice
+from covey._memory import check_memory
 from covey._native import core
 from covey.tables import Encoded, Schema, as_table, fit_encode
 from covey.tables.kinds import positions_of
@@ -37,12 +38,13 @@ class Measure:
         """Only a metric that takes nothing but numbers, unweighted, can do without a schema."""
         if schema is None:
             return cls(metric, np.empty(0), np.empty(0), [], [])
-        numbers = schema.numbers
+        mixed = core.metric_takes_mixed[metric]
+        numbers, categories = (schema.numbers, schema.categories) if mixed else ([], [])
         return cls(
             metric,
             np.array([column.low for column in numbers]),
             np.array([column.high for column in numbers]),
-            [len(column.counts) for column in schema.categories if column.counts is not None],
+            [len(column.counts) for column in categories if column.counts is not None],
             [] if feature_weights is None else _column_weights(feature_weights, schema),
         )
 
@@ -50,24 +52,15 @@ class Measure:
         """Return the dissimilarity from ``rows[order]`` to another table, or to itself."""
         larger = rows if cols is None or len(rows.codes) > len(cols.codes) else cols
         check_memory(3 * larger.numbers.nbytes + 2 * larger.codes.nbytes, "Comparing these rows")
-        return core.table_distance(
-            self.metric,
-            rows,
-            cols,
-            self.low,
-            self.high,
-            self.n_levels,
-            self.weights,
-            order,
-            control,
-        )
+        between = core.table_distances[self.metric]
+        return between(rows, cols, self.low, self.high, self.n_levels, self.weights, order, control)
 
 
 def encode_for(metric: str, X: Any, **kinds: Any) -> tuple[Schema, Encoded]:
     """Encode a table; for a metric that takes only numbers, booleans are 0 and 1."""
     table = as_table(X)
     schema, encoded = fit_encode(table, **kinds)
-    if core.metric_takes_mixed[metric] or not schema.categories:
+    if core.metric_takes_mixed[metric] or not encoded.codes.shape[1]:
         return schema, encoded
     text = [column.name for column in schema.categories if column.kind != "boolean"]
     if text:

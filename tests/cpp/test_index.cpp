@@ -54,8 +54,8 @@ TEST_CASE("Calinski-Harabasz from distances equals that from means") {
     const Pairwise distances(200, 200, [&](Index i, Index j) { return sample.distance(i, j); });
     Run run;
     CHECK(check::near(
-        calinski_harabasz_score(distances, sample.labels, sample.weights, run),
-        calinski_harabasz_score(points_of(sample.rows, sample.weights), sample.labels, run)));
+        CalinskiHarabasz::score({distances, sample.labels, sample.weights}, run),
+        CalinskiHarabasz::of_means(points_of(sample.rows, sample.weights), sample.labels, 2, run)));
 }
 
 TEST_CASE("Davies-Bouldin scores coinciding centres worst") {

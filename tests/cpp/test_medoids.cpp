@@ -56,21 +56,41 @@ TEST_CASE("HEOM and Gower equal their formulas, also after a selection") {
     }
 }
 
-TEST_CASE("replacing a medoid equals assigning afresh") {
-    const Mixed mixed(300);
-    const auto distances = table_distance<Heom>(mixed.table());
-    const std::vector<double> weights(300, 1);
-    const medoids::Problem problem{*distances, weights};
+TEST_CASE("replacing a medoid equals assigning afresh, with distances stored or not") {
+    const auto distances = table_distance<Heom>(Mixed(300).table());
+    medoids::Problem problem(*distances, {index_range(0, 300), std::vector<double>(300, 1)});
     Random random(2);
     Run run;
-    const Indices rows = random.distinct(60, 300);
-    auto solution = medoids::solution_of(problem, {rows.begin(), rows.begin() + 6}, run);
-    for (const Index row : IndexSpan(rows).subspan(6)) {
-        medoids::replace_medoid(problem, solution, static_cast<Label>(random.below(6)), row, run);
-        const auto fresh = medoids::solution_of(problem, solution.medoids, run);
-        CHECK(solution.labels == fresh.labels);
-        CHECK(solution.near == fresh.near);
-        CHECK(solution.second == fresh.second);
+    for (const bool stored : {false, true}) {
+        if (stored) problem.store(run);
+        const Indices rows = random.distinct(80, 300);
+        medoids::Solution solution(problem, {rows.begin(), rows.begin() + 40}, run);
+        for (const Index row : IndexSpan(rows).subspan(40)) {
+            solution.replace(problem, static_cast<Label>(random.below(40)), row, run);
+            const medoids::Solution fresh(problem, solution.medoids, run);
+            for (Index i = 0; i < 300; ++i) {
+                CHECK(solution.near[i] == fresh.near[i] && solution.second[i] == fresh.second[i]);
+                CHECK(solution.labels[i] == fresh.labels[i] || fresh.near[i] == fresh.second[i]);
+            }
+        }
+    }
+}
+
+TEST_CASE("rough distances keep four digits, also beside an offset, copies and tight groups") {
+    Random random(3);
+    for (const double gap : {0.0, 1e6, 1e40}) {
+        Matrix<double> rows(75, 90);
+        for (double& x : rows.reshaped()) x = 1e8 + random.normal();
+        rows.bottomRows(5).array() += gap;
+        rows.row(7) = rows.row(50);
+        Run run;
+        const auto exact = table_distance<Euclidean>({.numbers = rows});
+        Matrix<double> rough(75, 75);
+        write_matrix(*exact->rough(run), rough.data(), run);
+        for (Index i = 0; i < 75; ++i) {
+            for (Index j = 0; j < 75; ++j)
+                CHECK(std::abs(rough(i, j) - exact->at(i, j)) <= 1e-4 * exact->at(i, j));
+        }
     }
 }
 

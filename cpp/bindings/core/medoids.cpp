@@ -32,7 +32,7 @@ py::dict fit_medoids(const Dissimilarity& distances, Index clusters, Index max_c
 }
 
 py::tuple label_by_medoids(const Dissimilarity& from_medoids, const Control& control) {
-    medoids::Solution nearest = without_gil([&] {
+    medoids::Nearest<double> nearest = without_gil([&] {
         Run run(control);
         return medoids::nearest_medoids(from_medoids, run);
     });
@@ -59,8 +59,8 @@ py::list names_in(const List& list) {
 }
 
 const Section medoids_section([](py::module_& module) {
-    module.attr("swarm_algorithms") = names_in(medoids::algorithms);
-    module.attr("swarm_fitnesses") = names_in(medoids::fitnesses);
+    module.attr("swarm_algorithms") = names_in(medoids::algorithms());
+    module.attr("swarm_fitnesses") = names_in(medoids::fitnesses());
     module.def("swarm_medoids", &fit_medoids, "distances"_a, "clusters"_a, "max_clusters"_a,
                "algorithm"_a, "fitness"_a, "population"_a, "iterations"_a, "starts"_a, "polish"_a,
                "sample_size"_a, "seed"_a, "weights"_a, "control"_a);

@@ -1,14 +1,16 @@
 """Medoid swarms for mixed and incomplete tables."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from covey._checks import check_choice, check_clusters, check_count, check_memory, check_weights
+from covey._checks import check_choice, check_clusters, check_count, check_weights
 from covey._dissimilarity import (
     Measure,
     check_distances,
@@ -18,12 +20,15 @@ from covey._dissimilarity import (
     encode_for,
     take_rows,
 )
+from covey._memory import check_memory
 from covey._native import core
 from covey.estimators.base import Clusterer
 from covey.metrics.partition import warn_if_long
-from covey.tables import Encoded, as_frame, as_table, encode
+from covey.tables import Encoded, as_table, encode
+from covey.tables.encoding import learn_ranges, naming_infinity
 
-BYTES_PER_ROW_OF_SOLUTION = 20
+BYTES_PER_ROW_OF_SOLUTION = 12
+LINEAR_FITNESSES = ("deviation", "dunn", "davies_bouldin")
 
 
 class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer):
@@ -39,8 +44,9 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
     algorithm : "bee", "firefly" or "bat", default="bee"
     metric : "heom", "gower", "euclidean", "manhattan", "cosine" or "precomputed", default="heom"
         The first two take categories and missing cells, and scale each number by its range.
-    fitness : "deviation", "dunn", "davies_bouldin" or "silhouette", default="deviation"
-        What the swarms optimise; "deviation" is the sum of the distances to the medoids.
+    fitness : str, default="deviation"
+        What the swarms optimise: the sum of the distances to the medoids, or an internal index of
+        `covey.metrics`, such as "dunn", "davies_bouldin" or "silhouette".
     max_clusters : int, default=100
         The bound of ``n_clusters="auto"``.
     categorical, numeric, ignore : column names, positions or a mask, optional
@@ -49,7 +55,7 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
     population, max_iter : int, default=5
         The individuals and iterations of a swarm.
     n_init : int or "auto", default="auto"
-        Independent swarms, of which the best wins. "auto" is two if they agree, else eight.
+        Independent swarms, of which the best wins. "auto" is two if they agree, else four.
     polish : bool, default=True
         End with the swap search. It applies to the deviation only.
     sample_size : int, "auto" or None, default="auto"
@@ -182,24 +188,29 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
 
     def predict_outliers(self, X: Any) -> NDArray[np.bool_]:
         """Return which rows are as far from their medoids as those of ``outliers_``."""
-        rows = self._queries(X)
-        with self._predict_control() as control:
+
+        def flags(from_medoids: Any, rows: Encoded, control: Any) -> Any:
             within = None if self.schema_ is None else self._measure.between(rows, None, control)
-            from_medoids = self._from_medoids(rows, control)
-            return core.medoid_outliers(from_medoids, within, *self._fences, control)
+            return [core.medoid_outliers(from_medoids, within, *self._fences, control)]
+
+        return self._measured(self._queries(X), flags)[0]
 
     def score(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Return minus the weighted sum of the rows' distances to their nearest medoids."""
-        near = self._nearest(X)[1]
-        weights = check_weights(sample_weight, len(near))
-        return -float(near.sum() if weights is None else near @ weights)
+        gaps = self._nearest(X)[1]
+        weights = check_weights(sample_weight, len(gaps))
+        return -float(gaps.sum() if weights is None else gaps @ weights)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Return each row's distances to the medoids, shape (n_samples, n_clusters_)."""
+
+        def distances(from_medoids: Any, rows: Encoded, control: Any) -> Any:
+            shape = self.n_clusters_, len(rows.numbers)
+            return [distance_matrix(from_medoids, shape, np.float64, control).T]
+
         rows = self._queries(X)
-        shape = self.n_clusters_, len(rows.numbers)
-        with self._predict_control() as control:
-            return distance_matrix(self._from_medoids(rows, control), shape, np.float64, control).T
+        check_memory(8 * len(rows.numbers) * self.n_clusters_, "The table of distances")
+        return self._measured(rows, distances)[0]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -227,28 +238,40 @@ class SwarmMedoids(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Clusterer)
         searched = min(n_rows, sample_size or 1024)
         kept = settings["population"] * searched + 4 * settings["starts"]
         check_memory(kept * BYTES_PER_ROW_OF_SOLUTION, f"A population of {self.population:,}")
-        if self.fitness == "silhouette":
+        if self.fitness not in LINEAR_FITNESSES:
             moves = 2 * settings["population"] * settings["iterations"]
-            pairs = (settings["starts"] or 8) * (moves * searched**2 + n_rows**2) / 2
-            warn_if_long("The silhouette", pairs, n_columns, "Choose another fitness", 3)
+            pairs = (settings["starts"] or 4) * (moves * searched**2 + n_rows**2) / 2
+            warn_if_long(f"fitness={self.fitness!r}", pairs, n_columns, "Choose another fitness", 3)
         return settings
 
     def _learn_columns(self, metric: str, table: Any, weights: Any) -> Encoded:
-        # A row of weight zero must not stretch a range.
-        counted = table if weights is None or weights.all() else table[weights > 0]
         kinds = {"categorical": self.categorical, "numeric": self.numeric, "ignore": self.ignore}
-        schema, rows = encode_for(metric, counted, **kinds)
+        schema, rows = encode_for(metric, table, **kinds)
+        if weights is not None and not weights.all():
+            # A row of weight zero must not stretch a range.
+            learn_ranges(schema, rows.numbers[weights > 0])
         self.schema_, self._measure = schema, Measure.of(metric, schema, self.feature_weights)
-        return rows if counted is table else encode(table, schema)
+        return rows
 
     def _keep_medoids(self, table: Any, rows: Encoded, indices: NDArray[np.intp]) -> None:
         self.medoid_indices_, self._medoid_cells = indices, list(take_rows(rows, indices))
-        self.medoids_ = as_frame(table).iloc[indices].copy()
+        self.medoids_ = (
+            pd.DataFrame(table[indices], index=indices, copy=False)
+            if isinstance(table, np.ndarray)
+            else table.take(indices)
+        )
         self.cluster_centers_ = self.medoids_.to_numpy()
 
-    def _nearest(self, X: Any) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-        with self._predict_control() as control:
-            return core.nearest_medoids(self._from_medoids(self._queries(X), control), control)
+    def _nearest(self, X: Any) -> list[NDArray[Any]]:
+        """Return each row's label, and its distance to that medoid."""
+        return self._measured(
+            self._queries(X), lambda distances, _, control: core.nearest_medoids(distances, control)
+        )
+
+    def _measured(self, rows: Encoded, use: Callable[..., Any]) -> list[NDArray[Any]]:
+        """Join what ``use`` makes of the distances from the medoids to each part of the rows."""
+        with self._predict_control() as control, naming_infinity(rows, self.schema_):
+            return rows.by_parts(lambda part: use(self._from_medoids(part, control), part, control))
 
     def _queries(self, X: Any) -> Encoded:
         """Return the rows of X encoded or, if precomputed, their distances to the medoids."""

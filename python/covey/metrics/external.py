@@ -11,14 +11,12 @@ from covey._checks import check_choice, check_weights
 from covey._native import core
 from covey.metrics.labels import label_codes
 
-_AVERAGES = ["arithmetic", "geometric", "min", "max"]
-
 
 def adjusted_rand_score(
     labels_true: ArrayLike, labels_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
     """Return the agreement on pairs of rows: 1 for equal partitions, about 0 for random ones."""
-    return _compare(core.adjusted_rand, labels_true, labels_pred, sample_weight)
+    return compare("adjusted_rand", labels_true, labels_pred, sample_weight=sample_weight)
 
 
 def normalized_mutual_info_score(
@@ -32,8 +30,11 @@ def normalized_mutual_info_score(
 
     ``average_method`` is "arithmetic", "geometric", "min" or "max".
     """
-    average = _AVERAGES.index(check_choice(average_method, "average_method", _AVERAGES))
-    return _compare(core.normalized_mutual_info, labels_true, labels_pred, sample_weight, average)
+    averages = core.Average.__members__
+    average = averages[check_choice(average_method, "average_method", averages)]
+    return compare(
+        "normalized_mutual_info", labels_true, labels_pred, average, sample_weight=sample_weight
+    )
 
 
 def f_measure(
@@ -47,17 +48,19 @@ def f_measure(
 
     Recall counts ``beta`` times as much as precision.
     """
-    return _compare(core.f_measure, labels_true, labels_pred, sample_weight, beta)
+    return compare("f_measure", labels_true, labels_pred, beta, sample_weight=sample_weight)
 
 
 def cluster_error(
     labels_true: ArrayLike, labels_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
     """Return the share of rows outside their cluster's commonest class (1 - purity); 0 is best."""
-    return _compare(core.cluster_error, labels_true, labels_pred, sample_weight)
+    return compare("cluster_error", labels_true, labels_pred, sample_weight=sample_weight)
 
 
-def _compare(index: Any, truth: Any, labels: Any, sample_weight: Any, option: float = 0) -> float:
+def compare(name: str, truth: Any, labels: Any, *option: Any, sample_weight: Any = None) -> float:
+    """Return any of the core's external indices."""
+    index = core.external_indices[name]
     classes, clusters = label_codes(truth, "labels_true"), label_codes(labels, "labels_pred")
     if len(classes) != len(clusters):
         raise ValueError(
@@ -65,5 +68,5 @@ def _compare(index: Any, truth: Any, labels: Any, sample_weight: Any, option: fl
         )
     if not len(classes):
         # As in scikit-learn, two empty labellings agree.
-        return index([0], [0], None, option)
-    return index(classes, clusters, check_weights(sample_weight, len(classes)), option)
+        return index([0], [0], None, *option)
+    return index(classes, clusters, check_weights(sample_weight, len(classes)), *option)

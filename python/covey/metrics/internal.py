@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from covey._checks import check_choice
-from covey._native import core
-from covey.metrics.partition import Options, Partition
+from covey.metrics.partition import Options, Pairs, Partition
 
 
 def silhouette_score(
@@ -21,9 +20,7 @@ def silhouette_score(
     ``variant="swarm"`` is the swarm paper's: a row's own cluster size includes it, a singleton
     scores 1, and every cluster counts equally.
     """
-    partition = Partition(X, labels, **options)
-    partition.warn_if_long("The silhouette")
-    return partition.silhouettes(swarm=_is_swarm(variant))[0]
+    return Partition(X, labels, **options).score("silhouette", swarm=_is_swarm(variant))
 
 
 def silhouette_samples(
@@ -32,9 +29,7 @@ def silhouette_samples(
     """Return each row's silhouette, or NaN if its weight is zero; see `silhouette_score`."""
     if options.get("sample_size") is not None:
         raise ValueError("silhouette_samples scores every row; sample_size is for the score.")
-    partition = Partition(X, labels, **options)
-    partition.warn_if_long("The silhouette")
-    return partition.silhouettes(swarm=_is_swarm(variant))[1]
+    return Partition(X, labels, **options).silhouettes(swarm=_is_swarm(variant))
 
 
 def davies_bouldin_score(
@@ -53,12 +48,8 @@ def davies_bouldin_score(
     """
     if q not in (1, 2):
         raise ValueError(f"q must be 1 or 2; got {q!r}.")
-    partition = Partition(X, labels, **options)
-    if medoids is None:
-        if partition.has_means:
-            return partition.of_means(core.davies_bouldin_of_means, int(q))
-        partition.warn_if_long("Finding the medoids", within_clusters=True)
-    return partition.of_distances(core.davies_bouldin, partition.centres(medoids), int(q))
+    pairs: Pairs = "within" if medoids is None else "few"
+    return Partition(X, labels, **options).score("davies_bouldin", pairs, medoids, power=int(q))
 
 
 def calinski_harabasz_score(X: Any, labels: ArrayLike, **options: Unpack[Options]) -> float:
@@ -66,11 +57,7 @@ def calinski_harabasz_score(X: Any, labels: ArrayLike, **options: Unpack[Options
 
     For metrics other than the Euclidean the sums of squares come from all pairs of rows.
     """
-    partition = Partition(X, labels, **options)
-    if partition.has_means:
-        return partition.of_means(core.calinski_harabasz_of_means)
-    partition.warn_if_long("This metric's Calinski-Harabasz index")
-    return partition.of_distances(core.calinski_harabasz, [], 2)
+    return Partition(X, labels, **options).score("calinski_harabasz")
 
 
 def dunn_score(
@@ -86,12 +73,9 @@ def dunn_score(
     ``variant="swarm"`` is the swarm paper's: the closest pair of medoids over the greatest mean
     distance to a medoid. Giving ``medoids``, one row index for each cluster, implies it.
     """
-    partition = Partition(X, labels, **options)
-    by_medoids = _is_swarm(variant) or medoids is not None
-    if medoids is None:
-        partition.warn_if_long("The Dunn index", within_clusters=by_medoids)
-    index = core.dunn_of_medoids if by_medoids else core.dunn
-    return partition.of_distances(index, partition.centres(medoids), 1)
+    swarm = _is_swarm(variant)
+    pairs: Pairs = "few" if medoids is not None else "within" if swarm else "all"
+    return Partition(X, labels, **options).score("dunn", pairs, medoids, swarm=swarm)
 
 
 def cs_score(
@@ -103,10 +87,20 @@ def cs_score(
     a centre to the nearest other. Centres are as in `davies_bouldin_score`.
     """
     partition = Partition(X, labels, **options)
-    partition.warn_if_long("The CS index", within_clusters=True)
-    if partition.has_means and medoids is None:
-        return partition.of_means(core.cs_of_means)
-    return partition.of_distances(core.cs, partition.centres(medoids), 1)
+    partition.warn_if_long("cs", "within", stacklevel=2)
+    return partition.score("cs", "few", medoids)
+
+
+def score(
+    name: str,
+    X: Any,
+    labels: ArrayLike,
+    *,
+    medoids: ArrayLike | None = None,
+    **options: Unpack[Options],
+) -> float:
+    """Return any of the core's internal indices."""
+    return Partition(X, labels, **options).score(name, "all", medoids)
 
 
 def _is_swarm(variant: str) -> bool:

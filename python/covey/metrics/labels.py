@@ -24,5 +24,7 @@ def label_codes(labels: Any, name: str) -> NDArray[np.int32]:
             return (values - low if low else values).astype(np.int32, copy=False)
     codes = pd.factorize(values)[0].astype(np.int32)
     if codes.size and codes.min() < 0:
-        raise ValueError(f"{name} has a missing value (first at row {codes.argmin()}).")
+        raise ValueError(
+            f"{name} has a missing value (first in row {codes.argmin() + 1:,}, counting from 1)."
+        )
     return codes

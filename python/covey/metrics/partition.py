@@ -1,7 +1,7 @@
 """A table with its labels, checked and sampled, as the internal indices need it."""
 
 import warnings
-from typing import Any, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,8 @@ from covey.tables import Encoded, as_table
 
 # Pairs times columns that take about ten seconds on two cores.
 LONG_RUN = 3e11
+# The pairs of rows that an index compares: all, those within a cluster, or hardly any.
+Pairs: TypeAlias = Literal["all", "within", "few"]
 
 
 class LongRunWarning(UserWarning):
@@ -89,51 +91,50 @@ class Partition:
             self._keep(check_random_state(random_state).permutation(n_rows)[:size])
         self._check_label_count()
 
-    @property
-    def has_means(self) -> bool:
-        return self.metric == "euclidean"
+    def score(
+        self,
+        name: str,
+        pairs: Pairs = "all",
+        medoids: ArrayLike | None = None,
+        *,
+        swarm: bool = False,
+        power: int = 1,
+    ) -> float:
+        """Return an index of the core: around the clusters' means if it and the metric have any."""
+        if medoids is not None and self.sampled:
+            raise ValueError("medoids are rows of the whole table, so sample_size must be None.")
+        if self.metric == "euclidean" and medoids is None and name in core.indices_of_means:
+            numbers = self.rows.numbers
+            if self.measure.weights:
+                numbers = numbers * np.sqrt(self.measure.weights)
+            with control(self.n_threads) as threads:
+                return core.indices_of_means[name](
+                    numbers, self.labels, self.weights, power, threads
+                )
+        self.warn_if_long(name, pairs, stacklevel=3)
+        centres = [] if medoids is None else np.asarray(medoids).tolist()
+        return self._on_distances(core.internal_indices[name], centres, swarm, power)
 
-    def of_means(self, index: Any, power: int = 1) -> float:
-        """Return an index of the core that takes the rows themselves."""
-        numbers = self.rows.numbers
-        if self.measure.weights:
-            numbers = numbers * np.sqrt(self.measure.weights)
-        with control(self.n_threads) as threads:
-            return index(numbers, self.labels, self.weights, power, threads)
+    def silhouettes(self, *, swarm: bool) -> NDArray[np.float64]:
+        self.warn_if_long("silhouette", "all", stacklevel=3)
+        return self._on_distances(core.silhouette_widths, [], swarm, 1)
 
-    def of_distances(self, index: Any, *arguments: Any) -> Any:
-        """Return an index of the core that takes a dissimilarity."""
+    def warn_if_long(self, name: str, pairs: Pairs, stacklevel: int) -> None:
+        if pairs == "few" or self.metric == "precomputed":
+            return
+        count = len(self.labels) ** 2 / 2
+        if pairs == "within":
+            count = np.square(np.bincount(self.labels), dtype=np.float64).sum()
+        n_columns = self.rows.numbers.shape[1] + self.rows.codes.shape[1]
+        warn_if_long(f"{name}_score", count, n_columns, "Pass sample_size=20_000", stacklevel + 1)
+
+    def _on_distances(self, index: Any, *arguments: Any) -> Any:
         with control(self.n_threads) as threads:
             if self.metric == "precomputed":
                 distances = core.precomputed(self.rows.numbers)
             else:
                 distances = self.measure.between(self.rows, None, threads)
             return index(distances, self.labels, self.weights, *arguments, threads)
-
-    def silhouettes(self, *, swarm: bool) -> tuple[float, NDArray[np.float64]]:
-        if self.metric == "precomputed":
-            return self.of_distances(core.silhouettes, swarm)
-        # Rows that are packed in the order of their clusters need no second copy.
-        order = np.argsort(self.labels, kind="stable")
-        weights = None if self.weights is None else self.weights[order]
-        with control(self.n_threads) as threads:
-            distances = self.measure.between(self.rows, None, threads, order)
-            score, widths = core.silhouettes(distances, self.labels[order], weights, swarm, threads)
-        widths[order] = widths.copy()
-        return score, widths
-
-    def centres(self, medoids: ArrayLike | None) -> list[int]:
-        if medoids is not None and self.sampled:
-            raise ValueError("medoids are rows of the whole table, so sample_size must be None.")
-        return [] if medoids is None else np.asarray(medoids).tolist()
-
-    def warn_if_long(self, what: str, *, within_clusters: bool = False) -> None:
-        pairs = len(self.labels) ** 2 / 2
-        if within_clusters:
-            pairs = np.square(np.bincount(self.labels), dtype=np.float64).sum()
-        if self.metric != "precomputed":
-            n_columns = sum(part.shape[1] for part in self.rows)
-            warn_if_long(what, pairs, n_columns, "Pass sample_size=20_000", stacklevel=3)
 
     def _keep(self, chosen: NDArray[np.intp]) -> None:
         self.rows = take_rows(self.rows, chosen)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
@@ -11,6 +12,8 @@ from covey.tables.schema import Column
 
 MISSING = -1
 UNSEEN = -2
+FEW_LEVELS = 256
+_ARROW_MISSING = pa.scalar(MISSING, pa.int32())
 
 
 def to_numbers(values: pd.Series, column: Column) -> NDArray[np.float64]:
@@ -18,6 +21,12 @@ def to_numbers(values: pd.Series, column: Column) -> NDArray[np.float64]:
     if column.kind == "ordered":
         ranks = to_codes(values, column)
         return np.where(ranks < 0, np.nan, ranks)
+    if (
+        column.kind == "numeric"
+        and isinstance(values.dtype, np.dtype)
+        and values.dtype.kind in "iuf"
+    ):
+        return np.asarray(values.array, dtype=np.float64)
     if values.dtype.kind == "c":
         raise ValueError(f"Complex data not supported (column {column.name!r}).")
     if isinstance(values.dtype, pd.CategoricalDtype):
@@ -42,10 +51,16 @@ def _seconds_since_1970(values: pd.Series) -> pd.Series:
     return pd.Series((dates - np.datetime64(0, "s")) / np.timedelta64(1, "s"))
 
 
-def find_levels(values: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
+def find_levels(values: pd.Series) -> tuple[NDArray[np.integer], pd.Index]:
     """Return each cell's code, and the levels in the order in which they first appear."""
+    cells = values.array
+    if isinstance(cells, pd.arrays.ArrowStringArray):
+        # pandas does the same, but its conversions cost more than the work itself.
+        coded = cells.__arrow_array__().dictionary_encode().combine_chunks()
+        places = coded.indices.fill_null(_ARROW_MISSING) if coded.null_count else coded.indices
+        return places.to_numpy(), pd.Index(cells.dtype.__from_arrow__(coded.dictionary), copy=False)
     try:
-        codes, levels = values.array.factorize()
+        codes, levels = cells.factorize()
     except (TypeError, NotImplementedError) as error:
         raise TypeError(
             f"Column {values.name!r} has cells that cannot be compared ({error}). Each cell of the "
@@ -67,7 +82,10 @@ def to_codes(values: pd.Series, column: Column) -> NDArray[np.int32]:
 def match_levels(levels: pd.Index, known: pd.Index) -> NDArray[np.intp]:
     """Return each level's place among the known ones, or -1."""
     if levels.dtype == known.dtype and known.dtype != object:
-        return known.get_indexer(levels)
+        if max(len(levels), len(known)) > FEW_LEVELS:
+            return known.get_indexer(levels)
+        place_of = {level: place for place, level in enumerate(known.tolist())}
+        return np.array([place_of.get(level, -1) for level in levels.tolist()], dtype=np.intp)
     places = known.astype(object).get_indexer(levels.astype(object))
     # Another file may give as the number 7 what was the text "7" among other text, or the reverse.
     unmatched = np.flatnonzero(places < 0)

@@ -1,6 +1,8 @@
 """A table as two matrices, by a schema that is learnt from it or was learnt before."""
 
 import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,10 @@ from covey.tables.cells import MISSING, find_levels, to_codes, to_numbers
 from covey.tables.frames import Table, as_table, has_names, names_of
 from covey.tables.kinds import column_kinds
 from covey.tables.schema import CODED, Column, Schema
+
+# More plain columns than this are converted together, which has a higher fixed cost.
+FEW_COLUMNS = 16
+PART_CELLS = 1 << 19
 
 
 class Encoded(NamedTuple):
@@ -32,6 +38,21 @@ class Encoded(NamedTuple):
     def of_numbers(cls, numbers: NDArray[Any]) -> "Encoded":
         return cls(numbers, np.empty((len(numbers), 0), dtype=np.int32))
 
+    def by_parts(self, work: Callable[["Encoded"], Sequence[NDArray[Any]]]) -> list[NDArray[Any]]:
+        """Join the arrays that ``work`` gives for each part of the rows. Its copies stay small."""
+        n_rows = len(self.numbers)
+        step = max(PART_CELLS // (self.numbers.shape[1] + self.codes.shape[1]), 1024)
+        if n_rows <= step:
+            return list(work(self))
+        joined: list[NDArray[Any]] = []
+        for first in range(0, n_rows, step):
+            rows = slice(first, first + step)
+            found = work(Encoded(self.numbers[rows], self.codes[rows]))
+            joined = joined or [np.empty_like(a, shape=(n_rows, *a.shape[1:])) for a in found]
+            for whole, part in zip(joined, found, strict=True):
+                whole[rows] = part
+        return joined
+
 
 def fit_encode(
     X: Any, *, categorical: Any = None, numeric: Any = None, ignore: Any = None
@@ -46,27 +67,18 @@ def fit_encode(
     """
     table = as_table(X)
     names = names_of(table)
-    kinds = column_kinds(table, categorical, numeric, ignore)
+    if isinstance(table, np.ndarray) and categorical is numeric is ignore is None:
+        numbers = _floats(table)
+        low, high = (bound.tolist() for bound in column_ranges(numbers, names))
+        plain = [Column(n, "numeric", a, b) for n, a, b in zip(names, low, high, strict=True)]
+        return Schema(plain, names, False, len(table)), Encoded.of_numbers(numbers)
+
+    kinds = column_kinds(table, names, categorical, numeric, ignore)
     columns = {position: Column(names[position], kind) for position, kind in kinds.items()}
-    coded, counted = _split(columns)
-
-    codes = np.empty((len(table), len(coded)), dtype=np.int32, order="F")
-    for place, (position, column) in enumerate(coded.items()):
-        found, column.levels = find_levels(_series(table, position))
-        column.counts = _count(found, len(column.levels))
-        codes[:, place] = found
-    for position, column in counted.items():
-        if column.kind == "ordered":
-            values = _series(table, position).array
-            column.levels = values.categories
-            column.counts = _count(values.codes.astype(np.intp), len(values.categories))
-
-    numbers, low, high = _numbers(table, counted)
-    for column, least, greatest in zip(counted.values(), low.tolist(), high.tolist(), strict=True):
-        if least <= greatest:
-            column.low, column.high = least, greatest
+    encoded = _encode(table, columns, fitted=False)
     schema = Schema(list(columns.values()), names, has_names(table), len(table))
-    return schema, Encoded(numbers, codes)
+    learn_ranges(schema, encoded.numbers)
+    return schema, encoded
 
 
 def encode(X: Any, schema: Schema, owner: str = "covey") -> Encoded:
@@ -76,26 +88,113 @@ def encode(X: Any, schema: Schema, owner: str = "covey") -> Encoded:
     Otherwise they are matched by position.
     """
     table = as_table(X)
-    coded, counted = _split(dict(zip(_locate(table, schema, owner), schema.columns, strict=True)))
+    plain = [column.name for column in schema.columns if column.kind == "numeric"]
+    if isinstance(table, np.ndarray) and table.shape[1] == len(plain) == len(schema.names):
+        return Encoded.of_numbers(_floats(table))
+    columns = dict(zip(_locate(table, schema, owner), schema.columns, strict=True))
+    return _encode(table, columns, fitted=True)
+
+
+@contextmanager
+def naming_infinity(encoded: Encoded, schema: Schema | None) -> Iterator[None]:
+    """The core refuses infinity as it goes, which spares a pass. This then says where it is."""
+    try:
+        yield
+    except ValueError:
+        if schema is not None:
+            column_ranges(encoded.numbers, [column.name for column in schema.numbers])
+        raise
+
+
+def learn_ranges(schema: Schema, numbers: NDArray[np.float64]) -> None:
+    columns = schema.numbers
+    low, high = column_ranges(numbers, [column.name for column in columns])
+    for column, least, greatest in zip(columns, low.tolist(), high.tolist(), strict=True):
+        column.low, column.high = least, greatest
+
+
+def column_ranges(
+    numbers: NDArray[np.float64], names: list[Any]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return each column's least and greatest value, or NaN if it has none. Infinity is refused."""
+    low, high = core.column_ranges(numbers)
+    if not (np.isfinite(low).all() and np.isfinite(high).all()):
+        for column in np.flatnonzero((low == -np.inf) | (high == np.inf))[:1]:
+            row = np.isinf(numbers[:, column]).argmax() + 1
+            raise ValueError(
+                f"Column {names[column]!r} contains infinity (first in row {row:,} of "
+                f"{len(numbers):,}, counting from 1)."
+            )
+        empty = low > high
+        low[empty] = high[empty] = np.nan
+    return low, high
+
+
+def _encode(table: Table, columns: dict[int, Column], *, fitted: bool) -> Encoded:
+    """Encode columns by their positions. Unless they are fitted, their levels are learnt."""
+    counted = [position for position, column in columns.items() if column.kind not in CODED]
+    coded = [position for position, column in columns.items() if column.kind in CODED]
+    plain = _plain_positions(table, columns)
+    series = _series(table, columns.keys() - plain)
+
     codes = np.empty((len(table), len(coded)), dtype=np.int32, order="F")
-    for place, (position, column) in enumerate(coded.items()):
-        codes[:, place] = to_codes(_series(table, position), column)
-    return Encoded(_numbers(table, counted, fitted=True)[0], codes)
+    for place, position in enumerate(coded):
+        column = columns[position]
+        if fitted:
+            codes[:, place] = to_codes(series[position], column)
+        else:
+            codes[:, place], column.levels = find_levels(series[position])
+            column.counts = _count(codes[:, place], len(column.levels))
+
+    if plain and plain == counted:
+        return Encoded(_floats(table, plain), codes)
+    numbers = np.empty((len(table), len(counted)), order="F")
+    if plain:
+        numbers[:, np.isin(counted, plain)] = _floats(table, plain)
+    for place, position in enumerate(counted):
+        column = columns[position]
+        if position not in series:
+            continue
+        if column.kind == "ordered" and not fitted:
+            ranked = series[position].array
+            column.levels = ranked.categories
+            column.counts = _count(ranked.codes.astype(np.intp), len(ranked.categories))
+        # A column that was empty at fit had no telling type, and has no say in any result.
+        empty = fitted and math.isnan(column.low)
+        numbers[:, place] = np.nan if empty else to_numbers(series[position], column)
+    return Encoded(numbers, codes)
 
 
-def _split(columns: dict[int, Column]) -> tuple[dict[int, Column], dict[int, Column]]:
-    coded = {position: column for position, column in columns.items() if column.kind in CODED}
-    return coded, {position: columns[position] for position in columns if position not in coded}
+def _plain_positions(table: Table, columns: dict[int, Column]) -> list[int]:
+    """Return the columns of a numeric type, if it is quicker to convert them together."""
+    plain = [position for position, column in columns.items() if column.kind == "numeric"]
+    if isinstance(table, np.ndarray):
+        return plain
+    if len(plain) <= FEW_COLUMNS and len(plain) < table.shape[1]:
+        return []
+    dtypes = table.dtypes.tolist()
+    return [position for position in plain if dtypes[position].kind in "iuf"]
 
 
-def _count(codes: NDArray[np.intp], n_levels: int) -> NDArray[np.int64]:
-    return np.bincount(codes - MISSING, minlength=n_levels + 1)[1:]
-
-
-def _series(table: Table, position: int) -> pd.Series:
+def _floats(table: Table, positions: list[int] | None = None) -> NDArray[np.float64]:
+    if positions is not None and positions != list(range(table.shape[1])):
+        table = table.take(np.array(positions, dtype=np.intp), axis=1)
     if isinstance(table, pd.DataFrame):
-        return table.iloc[:, position]
-    return pd.Series(table[:, position], name=position)
+        return table.to_numpy(dtype=np.float64)
+    numbers = np.asarray(table, dtype=np.float64)
+    return numbers if numbers.flags.aligned else numbers.copy()
+
+
+def _series(table: Table, positions: set[int]) -> dict[int, pd.Series]:
+    if isinstance(table, np.ndarray):
+        return {position: pd.Series(table[:, position], name=position) for position in positions}
+    if 2 * len(positions) < table.shape[1]:
+        return {position: table.iloc[:, position] for position in positions}
+    return {i: values for i, (_, values) in enumerate(table.items()) if i in positions}
+
+
+def _count(codes: NDArray[np.integer], n_levels: int) -> NDArray[np.int64]:
+    return np.bincount(codes - MISSING, minlength=n_levels + 1)[1:]
 
 
 def _locate(table: Table, schema: Schema, owner: str) -> list[int]:
@@ -112,42 +211,3 @@ def _locate(table: Table, schema: Schema, owner: str) -> list[int]:
     if absent:
         raise ValueError(f"X lacks columns that {owner} was fitted on: {absent}.")
     return [positions[column.name] for column in schema.columns]
-
-
-def _numbers(
-    table: Table, columns: dict[int, Column], *, fitted: bool = False
-) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
-    """Return the columns as a matrix, and the least and greatest value of each."""
-    dtypes = table.dtypes.tolist() if isinstance(table, pd.DataFrame) else None
-    plain = [
-        position
-        for position, column in columns.items()
-        if column.kind == "numeric" and (dtypes is None or dtypes[position].kind in "iuf")
-    ]
-    numbers = _plain_numbers(table, plain)
-    if len(plain) < len(columns):
-        block, in_block = numbers, np.isin(list(columns), plain)
-        numbers = np.empty((len(table), len(columns)), order="F")
-        numbers[:, in_block] = block
-        for place, (position, column) in enumerate(columns.items()):
-            if in_block[place]:
-                continue
-            # A column that was empty at fit had no telling type, and has no say in any result.
-            empty = fitted and math.isnan(column.low)
-            numbers[:, place] = np.nan if empty else to_numbers(_series(table, position), column)
-    low, high = core.column_ranges(numbers)
-    infinite = np.flatnonzero((low == -np.inf) | (high == np.inf))
-    if infinite.size:
-        name = list(columns.values())[infinite[0]].name
-        row = np.isinf(numbers[:, infinite[0]]).argmax()
-        raise ValueError(f"Column {name!r} contains infinity (first at row {row}).")
-    return numbers, low, high
-
-
-def _plain_numbers(table: Table, positions: list[int]) -> NDArray[np.float64]:
-    """Convert columns of a numeric type together, which spares a wide table a call for each."""
-    if positions != list(range(table.shape[1])):
-        table = table.take(np.array(positions, dtype=np.intp), axis=1)
-    if isinstance(table, pd.DataFrame):
-        return table.to_numpy(dtype=np.float64)
-    return np.require(table, np.float64, ["ALIGNED"])

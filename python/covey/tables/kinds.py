@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from covey.tables.frames import Table, names_of
+from covey.tables.frames import Table
 from covey.tables.schema import Kind
 
 _BY_LETTER: dict[str, Kind] = {**dict.fromkeys("iufm", "numeric"), "b": "boolean", "M": "date"}
@@ -20,9 +20,10 @@ _BY_CONTENT: dict[str, Kind] = {
 }
 
 
-def column_kinds(table: Table, categorical: Any, numeric: Any, ignore: Any) -> dict[int, Kind]:
+def column_kinds(
+    table: Table, names: list[Any], categorical: Any, numeric: Any, ignore: Any
+) -> dict[int, Kind]:
     """Return the kind of each column that is used, by its position."""
-    names = names_of(table)
     ignored = positions_of(ignore, names, "ignore")
     given: dict[int, Kind] = dict.fromkeys(positions_of(numeric, names, "numeric"), "numeric")
     for position in positions_of(categorical, names, "categorical"):
@@ -33,7 +34,8 @@ def column_kinds(table: Table, categorical: Any, numeric: Any, ignore: Any) -> d
     if not used:
         raise ValueError("Every column is ignored; there is nothing left to use.")
     if not isinstance(table, pd.DataFrame):
-        return {position: given.get(position, "numeric") for position in used}
+        kinds: dict[int, Kind] = dict.fromkeys(used, "numeric")
+        return kinds | {position: given[position] for position in given.keys() - ignored}
     dtypes = table.dtypes.tolist()
     return {
         position: given.get(position) or _infer(table, position, dtypes[position])

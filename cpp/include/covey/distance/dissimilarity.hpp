@@ -46,6 +46,9 @@ public:
     /// The matrix of the given rows and columns; an empty list keeps all. It may refer to this one.
     [[nodiscard]] virtual Owner select(IndexSpan rows, IndexSpan cols) const = 0;
 
+    /// The same square matrix to four digits or more, if that is faster. It refers to this one.
+    [[nodiscard]] virtual Owner rough(Run& /*run*/) const { return nullptr; }
+
     [[nodiscard]] double at(Index row, Index col) const {
         double entry = 0;
         fill({&row, 1}, col, col + 1, &entry, 1);

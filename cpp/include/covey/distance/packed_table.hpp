@@ -9,6 +9,7 @@
 
 #include <covey/distance/dissimilarity.hpp>
 #include <covey/distance/table.hpp>
+#include <covey/support/pages.hpp>
 #include <covey/support/simd.hpp>
 
 namespace covey {
@@ -21,6 +22,7 @@ struct Packing {
         Indices columns;
         double weight;
     };
+    static constexpr Index many_numbers = 24;
     static constexpr std::uint8_t missing_byte = 255;
     static constexpr std::uint8_t unseen_byte = 254;
 
@@ -40,7 +42,8 @@ struct Packing {
     /// A weight multiplies a gap's `power`, so the numbers are stretched by its root.
     Packing(const Table& table, const Columns& columns, Scaling scaling, int power)
         : scaling(scaling),
-          with_norms(power == 2 && scaling != Scaling::range && table.numbers.cols >= 24) {
+          with_norms(power == 2 && scaling != Scaling::range &&
+                     table.numbers.cols >= many_numbers) {
         check(table, columns);
         const auto weight_of = [&](Index j) {
             return columns.weights.empty() ? 1.0 : columns.weights[j];
@@ -143,7 +146,7 @@ private:
         const Index panels = (rows + panel_rows - 1) / panel_rows;
         const Index size = panels * panel_rows * slots;
         std::size_t bytes = size * sizeof(double) + alignment;
-        memory_.reset(new double[bytes / sizeof(double)]);
+        memory_ = large_array<double>(bytes / sizeof(double));
         void* start = memory_.get();
         panels_ = static_cast<double*>(std::align(alignment, size * sizeof(double), start, bytes));
         if (panels > 0) std::fill_n(panels_ + size - panel_rows * slots, panel_rows * slots, 0.0);
@@ -157,27 +160,32 @@ private:
     /// Returns whether a cell is missing.
     bool pack_numbers(const Table& table, const Packing& packing, Range rows) {
         const Cells<double> numbers = table.numbers;
-        Index stored[panel_rows];
-        for (Index lane = 0; lane < rows.size(); ++lane)
-            stored[lane] = table.stored_row(rows.begin + lane);
-        bool holes = false;
-        bool infinite = false;
-        // Its square, summed over the columns, is still finite.
-        constexpr double largest = 1e150;
+        const double* starts[panel_rows];
+        for (Index lane = 0; lane < panel_rows; ++lane) {
+            const Index row = table.stored_row(std::min(rows.begin + lane, rows.end - 1));
+            starts[lane] = numbers.data + row * numbers.row_step;
+        }
+        constexpr Index lanes = simd::lanes<double>;
+        simd::Doubles widest{};
+        simd::Vector<std::int64_t> holes{};
         double* to = slots_of(rows.begin);
-        for (Index j = 0; j < numbers.cols; ++j, to += panel_rows) {
-            const double origin = packing.origins[j];
-            const double factor = packing.factors[j];
-            for (Index lane = 0; lane < rows.size(); ++lane) {
-                const double value = numbers(stored[lane], j);
-                to[lane] = (value - origin) * factor;
-                if (!(std::abs(to[lane]) <= largest)) [[unlikely]] {
-                    (std::isnan(value) ? holes : infinite) = true;
-                }
+        for (Index j = 0; j < numbers.cols; ++j) {
+            for (Index first = 0; first < panel_rows; first += lanes, to += lanes) {
+                const auto given = simd::generate<double>(
+                    [&](std::size_t lane) { return starts[first + lane][j * numbers.col_step]; });
+                const simd::Doubles values = (given - packing.origins[j]) * packing.factors[j];
+                simd::store(to, values);
+                holes |= given != given;
+                // Infinity times a factor of zero would pass for a hole.
+                const simd::Doubles size = values == values ? values : given;
+                widest = simd::max(simd::max(size, -size), widest);
             }
         }
-        require(!infinite, "the table contains infinity, or a number beyond 1e150");
-        return holes;
+        // Its square, summed over the columns, is still finite.
+        constexpr double largest = 1e150;
+        require(simd::sum(widest > largest) == 0,
+                "the table contains infinity, or a number beyond 1e150");
+        return simd::sum(holes) != 0;
     }
 
     /// The squared length of each row of the panel that holds `rows`.
@@ -234,7 +242,7 @@ private:
     Index rows_;
     Index slots_;
     bool holes_ = false;
-    std::unique_ptr<double[]> memory_;
+    LargeArray<double> memory_;
     double* panels_ = nullptr;
 };
 

@@ -26,6 +26,7 @@ struct Cells {
         : Cells(matrix.derived().data(), matrix.rows(), matrix.cols(), matrix.derived().rowStride(),
                 matrix.derived().colStride()) {}
 
+    [[nodiscard]] bool contiguous() const { return col_step == 1 && row_step == cols; }
     T operator()(Index i, Index j) const { return data[i * row_step + j * col_step]; }
 };
 
@@ -63,30 +64,45 @@ struct Columns {
     std::vector<double> weights = {};
 };
 
+/// Widens `low` and `high` by `count` values that belong to `cols` columns in turn.
+inline void widen_ranges(const double* values, Index count, Index cols, double* low, double* high) {
+    // Several short rows side by side fill the vectors.
+    const Index period = cols * ((31 + cols) / cols);
+    std::vector<double> least(period, infinity);
+    std::vector<double> most(period, -infinity);
+    for (Index begin = 0; begin < count; begin += period) {
+        for (Index j = 0; j < std::min(period, count - begin); ++j) {
+            const double value = values[begin + j];
+            least[j] = value < least[j] ? value : least[j];
+            most[j] = value > most[j] ? value : most[j];
+        }
+    }
+    for (Index j = 0; j < period; ++j) {
+        low[j % cols] = std::min(low[j % cols], least[j]);
+        high[j % cols] = std::max(high[j % cols], most[j]);
+    }
+}
+
 inline Columns measure_columns(const Table& table) {
     table.check();
-    Columns columns{.low = std::vector(table.numbers.cols, infinity),
-                    .high = std::vector(table.numbers.cols, -infinity),
+    const Cells<double> numbers = table.numbers;
+    Columns columns{.low = std::vector(numbers.cols, infinity),
+                    .high = std::vector(numbers.cols, -infinity),
                     .levels = std::vector<Index>(table.codes.cols)};
-    // Blocks of rows suit both memory orders.
-    constexpr Index block = 64;
-    for (Index begin = 0; begin < table.stored_rows(); begin += block) {
-        const Index end = std::min(table.stored_rows(), begin + block);
-        for (Index j = 0; j < table.numbers.cols; ++j) {
-            double low = columns.low[j];
-            double high = columns.high[j];
-            for (Index i = begin; i < end; ++i) {
-                // Both keep their first argument if the second is NaN.
-                low = std::min(low, table.numbers(i, j));
-                high = std::max(high, table.numbers(i, j));
-            }
-            columns.low[j] = low;
-            columns.high[j] = high;
+    if (numbers.cols > 0 && numbers.contiguous()) {
+        widen_ranges(numbers.data, numbers.rows * numbers.cols, numbers.cols, columns.low.data(),
+                     columns.high.data());
+    } else {
+        std::vector<double> copy(numbers.row_step == 1 ? 0 : numbers.rows);
+        for (Index j = 0; j < numbers.cols; ++j) {
+            for (Index i = 0; i < std::ssize(copy); ++i) copy[i] = numbers(i, j);
+            const double* column = copy.empty() ? numbers.data + j * numbers.col_step : copy.data();
+            widen_ranges(column, numbers.rows, 1, &columns.low[j], &columns.high[j]);
         }
-        for (Index j = 0; j < table.codes.cols; ++j) {
-            for (Index i = begin; i < end; ++i) {
-                columns.levels[j] = std::max(columns.levels[j], Index{table.codes(i, j)} + 1);
-            }
+    }
+    for (Index j = 0; j < table.codes.cols; ++j) {
+        for (Index i = 0; i < table.codes.rows; ++i) {
+            columns.levels[j] = std::max(columns.levels[j], Index{table.codes(i, j)} + 1);
         }
     }
     return columns;

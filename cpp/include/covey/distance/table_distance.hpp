@@ -4,6 +4,8 @@
 #include <memory>
 #include <utility>
 
+#include <covey/distance/listed.hpp>
+#include <covey/distance/rough_products.hpp>
 #include <covey/distance/table_kernel.hpp>
 
 namespace covey {
@@ -15,9 +17,12 @@ public:
                             Index);
     using Rows = std::shared_ptr<const PackedTable>;
 
-    TableDistance(Kernel kernel, std::shared_ptr<const Packing> packing, Rows from, Rows to)
+    /// `finish` turns a sum of squared gaps into the distance; it is null for other powers.
+    TableDistance(Kernel kernel, RoughProducts::Finish finish,
+                  std::shared_ptr<const Packing> packing, Rows from, Rows to)
         : Dissimilarity(from->rows(), to->rows(), packing->slots() + 4),
           kernel_(kernel),
+          finish_(finish),
           packing_(std::move(packing)),
           from_(std::move(from)),
           to_(std::move(to)) {}
@@ -34,8 +39,17 @@ public:
     [[nodiscard]] Owner select(IndexSpan rows, IndexSpan cols) const override {
         const Rows from = part_of(from_, rows);
         const bool square = from_ == to_ && std::ranges::equal(rows, cols);
-        return std::make_unique<TableDistance>(kernel_, packing_, from,
+        return std::make_unique<TableDistance>(kernel_, finish_, packing_, from,
                                                square ? from : part_of(to_, cols));
+    }
+
+    [[nodiscard]] Owner rough(Run& run) const override {
+        const Index numbers = packing_->numbers();
+        const bool only_numbers = packing_->first_word() == numbers && packing_->words.empty();
+        const bool wide = numbers >= Packing::many_numbers;
+        if (finish_ == nullptr || !only_numbers || !wide || from_ != to_ || from_->holes())
+            return nullptr;
+        return std::make_unique<RoughProducts>(*this, *from_, numbers, finish_, run);
     }
 
 private:
@@ -68,17 +82,19 @@ private:
     }
 
     Kernel kernel_;
+    RoughProducts::Finish finish_;
     std::shared_ptr<const Packing> packing_;
     Rows from_;
     Rows to_;
 };
 
+/// The list of `distance/metrics.hpp`. A metric has a `name`, a `scaling`, the `power` to which it
+/// raises gaps, `add(sum, gap)` and `finish(sum)`; with power 2, `add` must add the gap's square.
+/// Unequal categories add their column's weight. A missing cell counts as the widest gap, unless
+/// `skips_missing`: then `finish` also gets the weight of the columns that counted.
+struct Metrics;
+
 /// The distances from the rows of `from` to the rows of `to`. The tables are copied.
-///
-/// A `Metric` has a `name`, a `scaling`, the `power` to which it raises gaps, `add(sum, gap)` and
-/// `finish(sum)`; with power 2, `add` must add the gap's square. Unequal categories add their
-/// column's weight. A missing cell counts as the widest gap, unless `skips_missing`: then `finish`
-/// also gets the weight of the columns that counted.
 template <class Metric>
 Dissimilarity::Owner table_distance(const Table& from, const Table& to, const Columns& columns,
                                     Run& run) {
@@ -87,7 +103,10 @@ Dissimilarity::Owner table_distance(const Table& from, const Table& to, const Co
     const auto packing = std::make_shared<Packing>(from, columns, Metric::scaling, Metric::power);
     const auto rows = std::make_shared<PackedTable>(from, *packing, run);
     const auto cols = &from == &to ? rows : std::make_shared<PackedTable>(to, *packing, run);
-    return std::make_unique<TableDistance>(&table_kernel::fill_panels<Metric>, packing, rows, cols);
+    RoughProducts::Finish finish = nullptr;
+    if constexpr (Metric::power == 2 && !Metric::skips_missing) finish = &Metric::finish;
+    return std::make_unique<TableDistance>(&table_kernel::fill_panels<Metric>, finish, packing,
+                                           rows, cols);
 }
 
 /// The distances within one table, with its own ranges and one optional weight for each column.

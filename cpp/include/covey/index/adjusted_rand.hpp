@@ -29,4 +29,14 @@ inline double adjusted_rand_score(LabelSpan truth, LabelSpan labels, Weights wei
     return adjusted_rand(Contingency(truth, labels, weights), self_pairs);
 }
 
+struct AdjustedRand {
+    static constexpr const char* name = "adjusted_rand";
+    static constexpr auto score = &adjusted_rand_score;
+};
+
+template <>
+struct Listed<ExternalIndices, 0> {
+    using type = AdjustedRand;
+};
+
 }  // namespace covey

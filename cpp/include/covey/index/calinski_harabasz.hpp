@@ -15,26 +15,6 @@ inline double calinski_harabasz(double between, double within, double rows, Inde
                : between * (rows - k) / (within * (k - 1));
 }
 
-template <class T>
-double calinski_harabasz_score(const Points<T>& points, LabelSpan labels, Run& run) {
-    const Centroids centroids = find_centroids(points, labels, run);
-    const std::vector<double> squares = scatter(points, labels, centroids, 2, run);
-    const double total = std::reduce(centroids.totals.begin(), centroids.totals.end());
-    std::vector<double> middle(points.cols);
-    for (Index c = 0; c < centroids.count(); ++c) {
-        for (Index j = 0; j < points.cols; ++j) {
-            middle[j] += centroids.totals[c] / total * centroids.means(c, j);
-        }
-    }
-    double between = 0;
-    for (Index c = 0; c < centroids.count(); ++c) {
-        between += centroids.totals[c] *
-                   squared_distance(middle.data(), &centroids.means(c, 0), points.cols);
-    }
-    return calinski_harabasz(between, std::reduce(squares.begin(), squares.end()),
-                             effective_rows(points.weights, points.rows), centroids.count());
-}
-
 /// The groups' sum of squares from their pairwise distances, which needs no means.
 inline double pairwise_squares(const Dissimilarity& distances, const Groups& groups, Run& run) {
     const auto sums = sums_within(*distances.select(groups.order, groups.order), groups, 2, run);
@@ -47,14 +27,45 @@ inline double pairwise_squares(const Dissimilarity& distances, const Groups& gro
     return total;
 }
 
-/// The pseudo-F ratio, which for Euclidean distances is the index above.
-inline double calinski_harabasz_score(const Dissimilarity& distances, LabelSpan labels,
-                                      Weights weights, Run& run) {
-    const Groups groups = scored_groups(distances, labels, weights);
-    const double within = pairwise_squares(distances, groups, run);
-    const double total = pairwise_squares(distances, Groups(Labels(labels.size()), weights), run);
-    return calinski_harabasz(total - within, within, effective_rows(weights, distances.rows()),
-                             groups.count());
-}
+struct CalinskiHarabasz {
+    static constexpr const char* name = "calinski_harabasz";
+    static constexpr double best = infinity;
+    static constexpr double worst = 0;
+
+    /// The pseudo-F ratio, which for Euclidean distances equals `of_means`.
+    static double score(const Clustering& clustering, Run& run) {
+        const Groups groups = clustering.groups();
+        const Groups one(Labels(clustering.labels.size()), clustering.weights);
+        const double within = pairwise_squares(clustering.distances, groups, run);
+        const double total = pairwise_squares(clustering.distances, one, run);
+        return calinski_harabasz(total - within, within, effective_rows(groups.weights, 0),
+                                 groups.count());
+    }
+
+    template <class T>
+    static double of_means(const Points<T>& points, LabelSpan labels, int /*power*/, Run& run) {
+        const Centroids centroids = find_centroids(points, labels, run);
+        const std::vector<double> squares = scatter(points, labels, centroids, 2, run);
+        const double total = std::reduce(centroids.totals.begin(), centroids.totals.end());
+        std::vector<double> middle(points.cols);
+        for (Index c = 0; c < centroids.count(); ++c) {
+            for (Index j = 0; j < points.cols; ++j) {
+                middle[j] += centroids.totals[c] / total * centroids.means(c, j);
+            }
+        }
+        double between = 0;
+        for (Index c = 0; c < centroids.count(); ++c) {
+            between += centroids.totals[c] *
+                       squared_distance(middle.data(), &centroids.means(c, 0), points.cols);
+        }
+        return calinski_harabasz(between, std::reduce(squares.begin(), squares.end()),
+                                 effective_rows(points.weights, points.rows), centroids.count());
+    }
+};
+
+template <>
+struct Listed<InternalIndices, 2> {
+    using type = CalinskiHarabasz;
+};
 
 }  // namespace covey

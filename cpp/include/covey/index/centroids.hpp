@@ -15,8 +15,11 @@ struct Centroids {
     Indices row_of;
 
     [[nodiscard]] Index count() const { return means.rows(); }
-    [[nodiscard]] double separation(Index a, Index b) const {
-        return std::sqrt(squared_distance(&means(a, 0), &means(b, 0), means.cols()));
+    [[nodiscard]] auto separation(Run& run) const {
+        return [this, &run](Index a, Index b) {
+            if (b == 0) run.stopped();
+            return std::sqrt(squared_distance(&means(a, 0), &means(b, 0), means.cols()));
+        };
     }
 };
 

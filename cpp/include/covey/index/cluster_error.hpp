@@ -15,4 +15,14 @@ inline double cluster_error(LabelSpan truth, LabelSpan labels, Weights weights =
     return std::reduce(strangers.begin(), strangers.end()) / table.total;
 }
 
+struct ClusterError {
+    static constexpr const char* name = "cluster_error";
+    static constexpr auto score = &cluster_error;
+};
+
+template <>
+struct Listed<ExternalIndices, 3> {
+    using type = ClusterError;
+};
+
 }  // namespace covey

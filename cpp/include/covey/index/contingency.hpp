@@ -1,9 +1,14 @@
 // How two labellings of the same rows overlap, from which the external indices follow.
 #pragma once
 
+#include <covey/distance/listed.hpp>
 #include <covey/index/groups.hpp>
 
 namespace covey {
+
+/// The second list of `index/indices.hpp`. An entry has a `name` and a function `score` of
+/// `(truth, labels, weights)`, which may take one more argument.
+struct ExternalIndices;
 
 /// Only the overlaps that occur are kept, so it is linear in the rows however many labels there
 /// are.

@@ -83,25 +83,34 @@ inline std::vector<double> cluster_reaches(const Points<double>& points, LabelSp
         }
     };
     run.parallel_for(groups.count(), sort_group);
-    const Table table{.numbers = points.matrix()};
-    const auto distances = table_distance<Euclidean>(table, table, {}, run);
-    return group_reaches(*distances->select(groups.order, groups.order), groups, radii, run);
+    const Table sorted{.numbers = points.matrix(), .order = groups.order};
+    return group_reaches(*table_distance<Euclidean>(sorted, sorted, {}, run), groups, radii, run);
 }
 
-/// The index around the clusters' means. Labels that no row has are left out.
-inline double cs_score(const Points<double>& points, LabelSpan labels, Run& run) {
-    const Centroids centroids = find_centroids(points, labels, run);
-    return cs_index(cluster_reaches(points, labels, centroids, run),
-                    [&](Index a, Index b) { return centroids.separation(a, b); });
-}
+struct Cs {
+    static constexpr const char* name = "cs";
+    static constexpr double best = 0;
+    static constexpr double worst = infinity;
 
-/// The index around the given `medoids`, or if there are none, around the clusters' own.
-inline double cs_score(const Dissimilarity& distances, LabelSpan labels, Weights weights,
-                       IndexSpan medoids, Run& run) {
-    const Groups groups = scored_groups(distances, labels, weights);
-    const MedoidSpreads found = medoid_spreads(distances, labels, groups, medoids, 1, run);
-    return cs_index(group_reaches(*distances.select(groups.order, groups.order), groups, {}, run),
-                    found.separation(distances, run));
-}
+    static double score(const Clustering& clustering, Run& run) {
+        const Groups groups = clustering.groups();
+        const auto sorted = clustering.distances.select(groups.order, groups.order);
+        return cs_index(group_reaches(*sorted, groups, {}, run),
+                        MedoidSpreads(clustering, run).separation());
+    }
+
+    template <class T>
+    static double of_means(const Points<T>& points, LabelSpan labels, int /*power*/, Run& run) {
+        const Eigen::Ref<const Matrix<double>> numbers = points.matrix().template cast<double>();
+        const Points<double> wide{numbers.data(), points.rows, points.cols, points.weights};
+        const Centroids centroids = find_centroids(wide, labels, run);
+        return cs_index(cluster_reaches(wide, labels, centroids, run), centroids.separation(run));
+    }
+};
+
+template <>
+struct Listed<InternalIndices, 4> {
+    using type = Cs;
+};
 
 }  // namespace covey

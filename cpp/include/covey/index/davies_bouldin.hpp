@@ -27,30 +27,33 @@ double davies_bouldin(std::span<const double> spreads, Separation separation,
     return sum / static_cast<double>(clusters);
 }
 
-/// The index around the clusters' means. A spread is the mean distance to the mean (`power` 1) or
-/// its root mean square (2). As in scikit-learn, pairs of means that coincide are left out.
-template <class T>
-double davies_bouldin_score(const Points<T>& points, LabelSpan labels, int power, Run& run) {
-    require(power == 1 || power == 2, "the power must be 1 or 2");
-    const Centroids centroids = find_centroids(points, labels, run);
-    std::vector<double> spreads = scatter(points, labels, centroids, power, run);
-    for (Index c = 0; c < centroids.count(); ++c) {
-        spreads[c] = std::pow(spreads[c] / centroids.totals[c], 1.0 / power);
-    }
-    const auto separation = [&](Index a, Index b) {
-        if (b == 0) run.stopped();
-        return centroids.separation(a, b);
-    };
-    return davies_bouldin(spreads, separation, 0);
-}
+struct DaviesBouldin {
+    static constexpr const char* name = "davies_bouldin";
+    static constexpr double best = 0;
+    static constexpr double worst = infinity;
 
-/// The index around the given `medoids`, or if there are none, around the clusters' own.
-inline double davies_bouldin_score(const Dissimilarity& distances, LabelSpan labels,
-                                   Weights weights, IndexSpan medoids, int power, Run& run) {
-    require(power == 1 || power == 2, "the power must be 1 or 2");
-    const Groups groups = scored_groups(distances, labels, weights);
-    const MedoidSpreads found = medoid_spreads(distances, labels, groups, medoids, power, run);
-    return davies_bouldin(found.spreads, found.separation(distances, run), 0);
-}
+    /// As in scikit-learn, pairs of centres that coincide are left out, except in a search.
+    static double score(const Clustering& clustering, Run& run) {
+        MedoidSpreads found(clustering, run);
+        return davies_bouldin(found.spreads, found.separation(),
+                              clustering.spreads.empty() ? 0 : infinity);
+    }
+
+    template <class T>
+    static double of_means(const Points<T>& points, LabelSpan labels, int power, Run& run) {
+        require(power == 1 || power == 2, "the power must be 1 or 2");
+        const Centroids centroids = find_centroids(points, labels, run);
+        std::vector<double> spreads = scatter(points, labels, centroids, power, run);
+        for (Index c = 0; c < centroids.count(); ++c) {
+            spreads[c] = std::pow(spreads[c] / centroids.totals[c], 1.0 / power);
+        }
+        return davies_bouldin(spreads, centroids.separation(run), 0);
+    }
+};
+
+template <>
+struct Listed<InternalIndices, 1> {
+    using type = DaviesBouldin;
+};
 
 }  // namespace covey

@@ -24,9 +24,7 @@ double dunn(std::span<const double> spreads, Separation separation) {
 }
 
 /// Dunn's own: the closest pair of rows in different clusters over the farthest pair in one.
-inline double dunn_score(const Dissimilarity& distances, LabelSpan labels, Weights weights,
-                         Run& run) {
-    const Groups groups = scored_groups(distances, labels, weights);
+inline double dunn_of_pairs(const Dissimilarity& distances, const Groups& groups, Run& run) {
     const auto sorted = distances.select(groups.order, groups.order);
     std::vector<double> closest(groups.rows(), infinity);
     std::vector<double> farthest(groups.rows());
@@ -51,12 +49,23 @@ inline double dunn_score(const Dissimilarity& distances, LabelSpan labels, Weigh
     return dunn(std::ranges::min(closest), std::ranges::max(farthest));
 }
 
-/// The index around the given `medoids`, or if there are none, around the clusters' own.
-inline double dunn_score(const Dissimilarity& distances, LabelSpan labels, Weights weights,
-                         IndexSpan medoids, Run& run) {
-    const Groups groups = scored_groups(distances, labels, weights);
-    const MedoidSpreads found = medoid_spreads(distances, labels, groups, medoids, 1, run);
-    return dunn(found.spreads, found.separation(distances, run));
-}
+struct Dunn {
+    static constexpr const char* name = "dunn";
+    static constexpr double best = infinity;
+    static constexpr double worst = 0;
+
+    static double score(const Clustering& clustering, Run& run) {
+        if (!clustering.swarm_variant && clustering.medoids.empty()) {
+            return dunn_of_pairs(clustering.distances, clustering.groups(), run);
+        }
+        MedoidSpreads found(clustering, run);
+        return dunn(found.spreads, found.separation());
+    }
+};
+
+template <>
+struct Listed<InternalIndices, 3> {
+    using type = Dunn;
+};
 
 }  // namespace covey

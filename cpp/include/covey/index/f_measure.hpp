@@ -17,4 +17,14 @@ inline double f_measure(LabelSpan truth, LabelSpan labels, Weights weights = {},
     return std::inner_product(best.begin(), best.end(), table.classes.begin(), 0.0) / table.total;
 }
 
+struct FMeasure {
+    static constexpr const char* name = "f_measure";
+    static constexpr auto score = &f_measure;
+};
+
+template <>
+struct Listed<ExternalIndices, 2> {
+    using type = FMeasure;
+};
+
 }  // namespace covey

@@ -101,13 +101,4 @@ inline void drop_self_distances(const Tile& tile, const Groups& groups) {
     }
 }
 
-/// The groups of a partition that an internal index can score.
-inline Groups scored_groups(const Dissimilarity& distances, LabelSpan labels, Weights weights) {
-    require_square(distances);
-    require(std::ssize(labels) == distances.rows(), "there must be one label for each row");
-    Groups groups(labels, weights);
-    require(groups.count() >= 2, "an index needs at least two clusters");
-    return groups;
-}
-
 }  // namespace covey

@@ -1,7 +1,7 @@
 // Under a dissimilarity that has no means, a cluster's medoid stands in for its centre.
 #pragma once
 
-#include <covey/index/groups.hpp>
+#include <covey/index/clustering.hpp>
 
 namespace covey {
 
@@ -44,43 +44,64 @@ inline Indices find_medoids(const Dissimilarity& distances, const Groups& groups
     return medoids;
 }
 
-struct MedoidSpreads {
-    Indices medoids;
+/// The clusters' medoids, in the order of their labels, and how far their members are from them.
+class MedoidSpreads {
+public:
     /// The power mean of the distances from the members, the medoid included, to the medoid.
     std::vector<double> spreads;
 
-    [[nodiscard]] auto separation(const Dissimilarity& distances, Run& run) const {
-        return [&](Index a, Index b) {
-            if (b == 0) run.stopped();
-            return distances.at(medoids[a], medoids[b]);
+    MedoidSpreads(const Clustering& clustering, Run& run)
+        : spreads(clustering.spreads.begin(), clustering.spreads.end()),
+          medoids_(clustering.medoids.begin(), clustering.medoids.end()),
+          run_(run) {
+        if (spreads.empty()) measure(clustering);
+        between_ = clustering.distances.select(medoids_, medoids_);
+    }
+
+    /// The distance between two medoids. It is quickest if the first changes seldom.
+    auto separation() {
+        return [this](Index a, Index b) {
+            if (std::exchange(held_, a) != a) {
+                row_.resize(medoids_.size());
+                between_->fill({&a, 1}, 0, between_->cols(), row_.data(), 0);
+                if (a % 64 == 63) run_.stopped();
+            }
+            return row_[b];
         };
     }
-};
 
-/// `centres` lists a row of each cluster, in any order; if it is empty, the medoids are found.
-inline MedoidSpreads medoid_spreads(const Dissimilarity& distances, LabelSpan labels,
-                                    const Groups& groups, IndexSpan centres, int power, Run& run) {
-    MedoidSpreads found{{centres.begin(), centres.end()}, {}};
-    if (centres.empty()) found.medoids = find_medoids(distances, groups, run);
-    const auto is_row = [&](Index i) { return i >= 0 && i < distances.rows(); };
-    require(std::ranges::all_of(found.medoids, is_row), "a medoid is not a row's index");
-    const auto label_of = [&](Index i) { return labels[i]; };
-    std::ranges::sort(found.medoids, {}, label_of);
-    require(std::ranges::equal(found.medoids, groups.labels, {}, label_of),
-            "each cluster must hold exactly one of the medoids");
+private:
+    void measure(const Clustering& clustering) {
+        const int power = clustering.power;
+        require(power == 1 || power == 2, "the power must be 1 or 2");
+        const Groups groups = clustering.groups();
+        if (medoids_.empty()) medoids_ = find_medoids(clustering.distances, groups, run_);
+        const auto is_row = [&](Index i) { return i >= 0 && i < clustering.distances.rows(); };
+        require(std::ranges::all_of(medoids_, is_row), "a medoid is not a row's index");
+        const auto label_of = [&](Index i) { return clustering.labels[i]; };
+        std::ranges::sort(medoids_, {}, label_of);
+        require(std::ranges::equal(medoids_, groups.labels, {}, label_of),
+                "each cluster must hold exactly one of the medoids");
 
-    const auto sorted = distances.select(found.medoids, groups.order);
-    for (Index g = 0; g < groups.count(); ++g) {
-        double sum = 0;
-        for_each_tile(*sorted, {g, g + 1}, groups.range(g), [&](const Tile& tile) {
-            for (Index j = 0; j < tile.cols; ++j) {
-                const double distance = tile.entries[j];
-                sum += groups.weights[tile.first_col + j] * distance * (power == 2 ? distance : 1);
-            }
-        });
-        found.spreads.push_back(std::pow(sum / groups.totals[g], 1.0 / power));
+        const auto sorted = clustering.distances.select(medoids_, groups.order);
+        for (Index g = 0; g < groups.count(); ++g) {
+            double sum = 0;
+            for_each_tile(*sorted, {g, g + 1}, groups.range(g), [&](const Tile& tile) {
+                for (Index j = 0; j < tile.cols; ++j) {
+                    const double distance = tile.entries[j];
+                    sum +=
+                        groups.weights[tile.first_col + j] * distance * (power == 2 ? distance : 1);
+                }
+            });
+            spreads.push_back(std::pow(sum / groups.totals[g], 1.0 / power));
+        }
     }
-    return found;
-}
+
+    Indices medoids_;
+    Run& run_;
+    Dissimilarity::Owner between_;
+    Index held_ = -1;
+    std::vector<double> row_;
+};
 
 }  // namespace covey

@@ -31,4 +31,14 @@ inline double normalized_mutual_info_score(LabelSpan truth, LabelSpan labels, We
     return std::clamp(information / averages[static_cast<int>(average)], 0.0, 1.0);
 }
 
+struct MutualInfo {
+    static constexpr const char* name = "normalized_mutual_info";
+    static constexpr auto score = &normalized_mutual_info_score;
+};
+
+template <>
+struct Listed<ExternalIndices, 1> {
+    using type = MutualInfo;
+};
+
 }  // namespace covey

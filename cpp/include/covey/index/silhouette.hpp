@@ -1,7 +1,7 @@
 // The silhouette, exact and in linear memory; each pair is computed once. Higher is better.
 #pragma once
 
-#include <covey/index/groups.hpp>
+#include <covey/index/clustering.hpp>
 
 namespace covey {
 
@@ -111,27 +111,22 @@ private:
     std::vector<double> parts_;
 };
 
-enum class Silhouette {
-    /// Rousseeuw's: a is the mean over the other members, and a singleton scores 0.
-    standard,
-    /// Eq. 3 of Villuendas-Rey et al.: a's divisor counts the row itself, so a singleton scores 1,
-    /// and the score is the mean of the clusters' means.
-    swarm,
-};
-
 struct Silhouettes {
     /// NaN for a row of weight zero.
     std::vector<double> widths;
     double score = 0;
 };
 
-inline Silhouettes silhouettes(const Dissimilarity& distances, LabelSpan labels, Weights weights,
-                               Silhouette variant, Run& run) {
-    const Groups groups = scored_groups(distances, labels, weights);
-    const GroupDistances sums(*distances.select(groups.order, groups.order), groups, run);
-    const bool standard = variant == Silhouette::standard;
+/// In Rousseeuw's, a is the mean over the other members, and a singleton scores 0. In the swarm
+/// variant (Eq. 3) a's divisor counts the row itself, so a singleton scores 1, and the score is the
+/// mean of the clusters' means.
+inline Silhouettes silhouettes(const Clustering& clustering, Run& run) {
+    const Groups groups = clustering.groups();
+    const GroupDistances sums(*clustering.distances.select(groups.order, groups.order), groups,
+                              run);
+    const bool standard = !clustering.swarm_variant;
     const double total = std::reduce(groups.totals.begin(), groups.totals.end());
-    Silhouettes result{std::vector(labels.size(), std::nan(""))};
+    Silhouettes result{std::vector(clustering.labels.size(), std::nan(""))};
     for (Index g = 0; g < groups.count(); ++g) {
         double sum = 0;
         for (Index place = groups.starts[g]; place < groups.starts[g + 1]; ++place) {
@@ -148,5 +143,20 @@ inline Silhouettes silhouettes(const Dissimilarity& distances, LabelSpan labels,
     }
     return result;
 }
+
+struct Silhouette {
+    static constexpr const char* name = "silhouette";
+    static constexpr double best = 1;
+    static constexpr double worst = -1;
+
+    static double score(const Clustering& clustering, Run& run) {
+        return silhouettes(clustering, run).score;
+    }
+};
+
+template <>
+struct Listed<InternalIndices, 0> {
+    using type = Silhouette;
+};
 
 }  // namespace covey

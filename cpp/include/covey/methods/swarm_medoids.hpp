@@ -23,7 +23,7 @@ struct SwarmOptions {
     Index population = 5;
     Index iterations = 5;
     /// Independent swarms, of which the best wins; the time grows in proportion. 0 takes two if
-    /// they agree, and otherwise eight.
+    /// they agree, and otherwise four.
     Index starts = 0;
     /// Ends with swaps until none lowers the deviation. Other fitnesses are never polished.
     bool polish = true;
@@ -65,56 +65,33 @@ struct SwarmResult {
 
 namespace medoids {
 
-template <class List>
-const auto& named(const List& list, std::string_view name, const char* complaint) {
-    const auto found = std::ranges::find(list, name, &List::value_type::name);
-    require(found != list.end(), complaint);
-    return *found;
-}
-
 inline Plan plan_of(const SwarmOptions& options) {
     require(options.clusters >= 0 && options.max_clusters >= 2, "too few clusters were asked for");
     require(options.population > 0 && options.iterations >= 0 && options.starts >= 0,
             "the population must be positive, and the iterations and starts not negative");
     require(options.sample_size >= 0, "the sample size must not be negative");
-    const Fitness& fitness = named(fitnesses, options.fitness, "there is no fitness of that name");
-    return {named(algorithms, options.algorithm, "there is no algorithm of that name"),
+    const Fitness fitness = find_named(fitnesses(), options.fitness, "fitness");
+    return {find_named(algorithms(), options.algorithm, "algorithm"),
             {fitness, options.clusters, options.population, options.iterations,
              options.starts == 1 ? 0.7 : 0},
             options.starts,
             options.sample_size,
-            options.polish && fitness.value == &deviation_fitness};
+            options.polish && fitness.index == nullptr};
 }
 
-/// The rows of a problem that pass a test, as a problem that copies nothing if all do.
-class Kept {
-public:
-    Kept(const Dissimilarity& distances, Weights weights, FunctionRef<bool(Index)> passes)
-        : whole_(distances) {
-        for (Index i = 0; i < distances.rows(); ++i) {
-            if (passes(i)) sample_.add(i, weights.empty() ? 1 : weights[i]);
-        }
-        if (sample_.size() < distances.rows()) part_ = distances.select(sample_.rows, sample_.rows);
+/// The rows that pass a test.
+inline Sample rows_where(Index rows, Weights weights, FunctionRef<bool(Index)> passes) {
+    Sample sample;
+    sample.rows.reserve(rows);
+    sample.weights.reserve(rows);
+    for (Index i = 0; i < rows; ++i) {
+        if (passes(i)) sample.add(i, weights.empty() ? 1 : weights[i]);
     }
-
-    [[nodiscard]] const Sample& sample() const { return sample_; }
-    [[nodiscard]] Problem problem() const { return {part_ ? *part_ : whole_, sample_.weights}; }
-
-private:
-    const Dissimilarity& whole_;
-    Sample sample_;
-    Dissimilarity::Owner part_;
-};
-
-inline Found search_for(const Problem& problem, Plan plan, Index clusters, const Indices& hint,
-                        const Random& random, Run& run) {
-    plan.swarm.clusters = clusters;
-    if (plan.sample_size == 0) plan.sample_size = std::max<Index>(1024, 16 * clusters);
-    return search(problem, plan, hint, random, run);
+    return sample;
 }
 
 /// Counts the groups on a sample, and searches for that many among the rows that are no strays.
-inline Found search_any_count(const Problem& problem, const Plan& plan, Index most,
+inline Found search_any_count(Problem& problem, const Plan& plan, Index most,
                               std::map<Index, double>& scores, Random random, Run& run) {
     most = std::min(most, problem.rows());
     const Sampler sampler = rough_sampler(problem, most, random, run);
@@ -122,17 +99,15 @@ inline Found search_any_count(const Problem& problem, const Plan& plan, Index mo
     const Count count = count_groups(problem, sampler.draw(size, random), most, random, run);
     scores = count.scores;
     const Index clusters = std::ssize(count.medoids);
-    if (count.reach == infinity)
-        return search_for(problem, plan, clusters, count.medoids, random, run);
+    if (count.reach == infinity) return search(problem, plan, clusters, count.medoids, random, run);
 
-    const Solution rough = solution_of(problem, count.medoids, run);
-    const Kept kept(problem.distances, problem.weights,
-                    [&](Index i) { return !clearly_less(count.reach, rough.near[i]); });
+    const Clusters rough(problem.exact(), count.medoids, run);
+    const auto within_reach = [&](Index i) { return rough.near[i] <= 1.0001 * count.reach; };
+    Problem kept(problem.exact(), rows_where(problem.rows(), problem.weights(), within_reach));
     Indices hint = count.medoids;
     for (Index& row : hint)
         row = std::ranges::lower_bound(kept.sample().rows, row) - kept.sample().rows.begin();
-    return {kept.sample().rows_at(
-        search_for(kept.problem(), plan, clusters, hint, random, run).medoids)};
+    return {kept.sample().rows_at(search(kept, plan, clusters, hint, random, run).medoids)};
 }
 
 }  // namespace medoids
@@ -144,30 +119,35 @@ inline SwarmResult swarm_medoids(const Dissimilarity& distances, const SwarmOpti
     check_weights(options.weights, distances.rows());
     require(options.clusters <= distances.rows(), "there are more clusters than rows");
     const Plan plan = plan_of(options);
-    const Kept kept(distances, options.weights,
-                    [&](Index i) { return options.weights.empty() || options.weights[i] > 0; });
-    const Problem problem = kept.problem();
+    const auto counts = [&](Index i) { return options.weights.empty() || options.weights[i] > 0; };
+    Problem problem(distances, rows_where(distances.rows(), options.weights, counts));
 
     SwarmResult result;
     const Random random(options.seed);
     const Index asked = std::min(options.clusters, problem.rows());
-    const Found found = asked > 0 ? search_for(problem, plan, asked, {}, random, run)
+    const Found found = asked > 0 ? search(problem, plan, asked, {}, random, run)
                                   : search_any_count(problem, plan, options.max_clusters,
                                                      result.k_scores, random, run);
-    Solution solution =
-        settle(problem, found.medoids, std::max(asked, std::ssize(found.medoids)), run);
-    result.deviation = deviation(problem, solution);
+    const Weights weights = problem.weights();
+    Clusters clusters = settle(problem.exact(), weights, found.medoids, asked, run);
+    result.deviation =
+        std::transform_reduce(weights.begin(), weights.end(), clusters.near.begin(), 0.0);
     require(std::isfinite(result.deviation), "the distances are not finite");
-    result.objective = plan.swarm.fitness.value(problem, solution, run);
+    const Fitness& fitness = plan.swarm.fitness;
+    result.objective =
+        fitness.index == nullptr
+            ? result.deviation
+            : fitness.score({problem.exact(), clusters.labels, weights, clusters.medoids, true},
+                            run);
     result.history = found.history;
     if (result.history.empty()) result.history.emplace_back();
-    result.history.back() = result.objective;
-    result.medoids = kept.sample().rows_at(solution.medoids);
-    if (problem.rows() < distances.rows())
-        solution = nearest_medoids(distances, result.medoids, run);
-    result.fences = fences_of(solution, options.weights, run);
-    result.outliers = beyond_fences(solution, result.fences, &distances, run);
-    result.labels = std::move(solution.labels);
+    // The search knew its last value only as well as floats allow.
+    std::ranges::replace(result.history, double{result.history.back()}, result.objective);
+    result.medoids = problem.sample().rows_at(clusters.medoids);
+    if (problem.rows() < distances.rows()) clusters = {distances, result.medoids, run};
+    result.fences = fences_of(clusters, options.weights, run);
+    result.outliers = beyond_fences(clusters, result.fences, &distances, run);
+    result.labels = std::move(clusters.labels);
     return result;
 }
 

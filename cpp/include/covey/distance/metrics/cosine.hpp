@@ -18,4 +18,9 @@ struct Cosine {
     }
 };
 
+template <>
+struct Listed<Metrics, 4> {
+    using type = Cosine;
+};
+
 }  // namespace covey

@@ -15,4 +15,9 @@ struct Euclidean {
     static simd::Doubles finish(simd::Doubles sum) { return simd::sqrt(sum); }
 };
 
+template <>
+struct Listed<Metrics, 2> {
+    using type = Euclidean;
+};
+
 }  // namespace covey

@@ -20,4 +20,9 @@ struct Gower {
     }
 };
 
+template <>
+struct Listed<Metrics, 1> {
+    using type = Gower;
+};
+
 }  // namespace covey

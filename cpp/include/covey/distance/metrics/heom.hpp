@@ -16,4 +16,9 @@ struct Heom {
     static simd::Doubles finish(simd::Doubles sum) { return simd::sqrt(sum); }
 };
 
+template <>
+struct Listed<Metrics, 0> {
+    using type = Heom;
+};
+
 }  // namespace covey

@@ -17,4 +17,9 @@ struct Manhattan {
     static simd::Doubles finish(simd::Doubles sum) { return sum; }
 };
 
+template <>
+struct Listed<Metrics, 3> {
+    using type = Manhattan;
+};
+
 }  // namespace covey

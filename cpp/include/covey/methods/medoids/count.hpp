@@ -44,18 +44,19 @@ inline Count count_groups(const Problem& whole, Sample sample, Index most, const
                           Run& run) {
     constexpr int most_sweeps = 4;
     const auto rows = static_cast<double>(whole.rows());
-    sample = merge_copies(whole.distances, sample, run);
+    sample = merge_copies(whole.exact(), sample, run);
     for (int sweeps = 1;; ++sweeps) {
-        const Subproblem part(whole.distances, sample, run);
-        const Sweep sweep(part.problem(), rows, most, random, run);
-        const Solution& best = sweep.best().solution;
+        Problem part(whole.exact(), sample);
+        part.store(run);
+        const Sweep sweep(part, rows, most, random, run);
+        const Clusters& best = sweep.best().solution;
         const double reach = std::ranges::max(best.near);
         if (sweeps == most_sweeps || run.stopped() || sweep.best().strays.empty()) {
             Count count{sample.rows_at(best.medoids), {}, sweeps > 1 ? reach : infinity};
             for (const auto& [k, trial] : sweep.trials) {
                 const double merit = sweep.merit(k);
                 if (k <= most && merit > -infinity)
-                    count.scores.emplace(trial.solution.clusters(), merit);
+                    count.scores.emplace(trial.solution.count(), merit);
             }
             return count;
         }

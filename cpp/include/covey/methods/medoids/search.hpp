@@ -1,14 +1,29 @@
 // The search for a known k: swarms from several starts, each ended by the swap search.
 #pragma once
 
-#include <covey/index/cluster_error.hpp>
 #include <covey/methods/medoids/algorithms.hpp>
 #include <covey/methods/medoids/refine.hpp>
 
 namespace covey::medoids {
 
+struct Algorithm {
+    std::string_view name;
+    void (*fly)(Swarm&);
+};
+
+inline std::vector<Algorithm> algorithms() {
+    std::vector<Algorithm> all;
+    for_each_listed<Swarms>([&]<class Item>(Item) {
+        all.push_back({Item::type::name, [](Swarm& swarm) {
+                           typename Item::type rules(swarm);
+                           while (swarm.next_iteration()) rules.iterate();
+                       }});
+    });
+    return all;
+}
+
 struct Plan {
-    const Algorithm& algorithm;
+    Algorithm algorithm;
     SwarmSettings swarm;
     /// 0 leaves their number to `run_starts`.
     Index starts;
@@ -32,26 +47,28 @@ inline Found fly_and_polish(const Problem& problem, const Plan& plan, Random& ra
         Solution solution = *swarm.best().solution;
         polish(problem, solution, run);
         found.medoids = solution.medoids;
-        found.history.push_back(found.value = deviation(problem, solution));
+        found.history.push_back(found.value = settings.fitness.value(problem, solution, run));
     }
     return found;
 }
 
 /// Whether two sets of medoids put all but a hundredth of the weight in the same clusters.
 inline bool agree(const Problem& problem, const Found& a, const Found& b, Run& run) {
-    const Labels first = nearest_medoids(problem.distances, a.medoids, run).labels;
-    const Labels second = nearest_medoids(problem.distances, b.medoids, run).labels;
+    Labels first = Solution(problem, a.medoids, run).labels;
+    Labels second = Solution(problem, b.medoids, run).labels;
+    first.resize(problem.rows());
+    second.resize(problem.rows());
     // Each medoid must have its counterpart too, or a small group could go unnoticed.
     Mask matched(b.medoids.size());
     for (const Index row : a.medoids) matched[second[row]] = 1;
-    return std::ranges::min(matched) == 1 && cluster_error(first, second, problem.weights) < 0.01;
+    return std::ranges::min(matched) == 1 && cluster_error(first, second, problem.weights()) < 0.01;
 }
 
 /// The results of `start(random)`, which run in parallel. Unless the plan fixes their number, there
-/// are two if those agree, and otherwise eight.
+/// are two if those agree, and otherwise four.
 inline std::vector<Found> run_starts(const Problem& problem, const Plan& plan, const Random& random,
                                      Run& run, FunctionRef<Found(Random&)> start) {
-    const Index most = plan.starts > 0 ? plan.starts : 8;
+    const Index most = plan.starts > 0 ? plan.starts : 4;
     std::vector<Found> results;
     const auto extend_to = [&](Index count) {
         const Index first = std::ssize(results);
@@ -85,9 +102,9 @@ inline Found search_all_rows(const Problem& whole, const Plan& plan, const Indic
     auto results = run_starts(whole, plan, random, run,
                               [&](Random& own) { return fly_and_polish(whole, plan, own, run); });
     if (plan.polish && !hint.empty()) {
-        Solution solution = solution_of(whole, hint, run);
+        Solution solution(whole, hint, run);
         polish(whole, solution, run);
-        results.push_back({solution.medoids, deviation(whole, solution)});
+        results.push_back({solution.medoids, plan.swarm.fitness.value(whole, solution, run)});
     }
     return take_best(results, plan.swarm.fitness);
 }
@@ -97,13 +114,14 @@ inline Found search_samples(const Problem& whole, const Plan& plan, const Indice
                             Random random, Run& run) {
     const Fitness& fitness = plan.swarm.fitness;
     const auto judge = [&](const Indices& medoids) {
-        const double value = fitness.value(whole, solution_of(whole, medoids, run), run);
+        const double value = fitness.value(whole, Solution(whole, medoids, run), run);
         return Found{medoids, value, {value}};
     };
     const Sampler sampler = rough_sampler(whole, plan.swarm.clusters, random, run);
     auto results = run_starts(whole, plan, random, run, [&](Random& own) {
-        const Subproblem part(whole.distances, sampler.draw(plan.sample_size, own), run);
-        return Found{part.sample().rows_at(fly_and_polish(part.problem(), plan, own, run).medoids)};
+        Problem part(whole.exact(), sampler.draw(plan.sample_size, own));
+        part.store(run);
+        return Found{part.sample().rows_at(fly_and_polish(part, plan, own, run).medoids)};
     });
     if (!hint.empty()) results.push_back({hint});
     // Out of time, every further pass over the rows would be overdue.
@@ -119,7 +137,7 @@ inline Found search_samples(const Problem& whole, const Plan& plan, const Indice
     const std::size_t count = (results.size() + 3) / 4;
     while (refined.size() < count && (refined.empty() || !run.stopped())) {
         Found found = take_best(results, fitness);
-        Solution solution = solution_of(whole, found.medoids, run);
+        Solution solution(whole, found.medoids, run);
         refine(whole, solution, found.history, random, run);
         refined.push_back({solution.medoids, found.history.back(), found.history});
         run.report(0.7 + 0.3 * static_cast<double>(refined.size()) / static_cast<double>(count));
@@ -127,15 +145,16 @@ inline Found search_samples(const Problem& whole, const Plan& plan, const Indice
     return take_best(refined, fitness);
 }
 
-inline Found search(const Problem& problem, const Plan& plan, const Indices& hint,
+inline Found search(Problem& problem, Plan plan, Index clusters, const Indices& hint,
                     const Random& random, Run& run) {
-    const bool sampled = problem.rows() > plan.sample_size;
-    // Samples of a table that is hardly larger share most of their distances.
-    const Index cost = problem.distances.cost();
-    const Stored stored(problem.distances, cost > (sampled ? 64 : 1), run);
-    const Problem whole{stored.distances(), problem.weights};
-    return sampled ? search_samples(whole, plan, hint, random, run)
-                   : search_all_rows(whole, plan, hint, random, run);
+    plan.swarm.clusters = clusters;
+    if (plan.sample_size == 0) {
+        plan.sample_size =
+            std::max(problem.rows() <= most_stored_rows ? problem.rows() : 1024, 16 * clusters);
+    }
+    if (problem.rows() > plan.sample_size) return search_samples(problem, plan, hint, random, run);
+    problem.store(run);
+    return search_all_rows(problem, plan, hint, random, run);
 }
 
 }  // namespace covey::medoids

@@ -2,9 +2,19 @@
 #pragma once
 
 #include <covey/kmeans/outliers.hpp>
-#include <covey/methods/medoids/solution.hpp>
+#include <covey/methods/medoids/nearest.hpp>
 
 namespace covey::medoids {
+
+/// Medoids with their exact distances to all rows.
+struct Clusters : Nearest<double> {
+    Indices medoids;
+
+    Clusters(const Dissimilarity& distances, Indices rows, Run& run)
+        : Nearest(nearest_medoids(*distances.select(rows, {}), run)), medoids(std::move(rows)) {}
+
+    [[nodiscard]] Index count() const { return std::ssize(medoids); }
+};
 
 /// Each row's distance to itself: no medoid can be nearer.
 inline std::vector<double> self_distances(const Dissimilarity& distances, Run& run) {
@@ -17,40 +27,40 @@ inline std::vector<double> self_distances(const Dissimilarity& distances, Run& r
 }
 
 /// Assigns as `predict` does, with medoids that each win their own row; copies are dropped.
-inline Solution distinct_medoids(const Problem& problem, Indices medoids, Run& run) {
-    Solution solution = nearest_medoids(problem.distances, medoids, run);
-    const auto displaced = [&](Index row) { return solution.medoids[solution.labels[row]] != row; };
-    if (std::ranges::none_of(medoids, displaced)) return solution;
+inline Clusters distinct_medoids(const Dissimilarity& distances, Indices medoids, Run& run) {
+    Clusters clusters(distances, medoids, run);
+    const auto displaced = [&](Index row) { return clusters.medoids[clusters.labels[row]] != row; };
+    if (std::ranges::none_of(medoids, displaced)) return clusters;
     // A row with missing cells ties with the rows that it matches, so it must come before them.
     std::ranges::stable_sort(medoids, std::greater(),
-                             [&](Index row) { return problem.distances.at(row, row); });
-    solution = nearest_medoids(problem.distances, medoids, run);
+                             [&](Index row) { return distances.at(row, row); });
+    clusters = {distances, medoids, run};
     std::erase_if(medoids, displaced);
     require(!medoids.empty(), "no row may be nearer to another than to itself");
-    return nearest_medoids(problem.distances, std::move(medoids), run);
+    return {distances, std::move(medoids), run};
 }
 
-/// The same, made up to `clusters` with the worst-served rows for as long as there are distinct
-/// ones.
-inline Solution settle(const Problem& problem, Indices medoids, Index clusters, Run& run) {
-    Solution solution = distinct_medoids(problem, std::move(medoids), run);
-    if (solution.clusters() == clusters) return solution;
-    const std::vector<double> own = self_distances(problem.distances, run);
-    while (solution.clusters() < clusters) {
+/// The same, made up to `count` with the worst-served rows for as long as there are distinct ones.
+inline Clusters settle(const Dissimilarity& distances, Weights weights, Indices medoids,
+                       Index count, Run& run) {
+    Clusters clusters = distinct_medoids(distances, std::move(medoids), run);
+    if (clusters.count() >= count) return clusters;
+    const std::vector<double> own = self_distances(distances, run);
+    while (clusters.count() < count) {
         Index worst = -1;
         double most = 0;
-        for (Index i = 0; i < problem.rows(); ++i) {
-            const double excess = problem.weights[i] * (solution.near[i] - own[i]);
-            if (!clearly_less(own[i], solution.near[i]) || !clearly_less(most, excess)) continue;
+        for (Index i = 0; i < distances.rows(); ++i) {
+            const double excess = weights[i] * (clusters.near[i] - own[i]);
+            if (!clearly_less(own[i], clusters.near[i]) || !clearly_less(most, excess)) continue;
             most = excess;
             worst = i;
         }
         if (worst < 0) break;
-        solution.medoids.push_back(worst);
-        const Solution added = nearest_medoids(problem.distances, {worst}, run);
-        std::ranges::transform(solution.near, added.near, solution.near.begin(), std::ranges::min);
+        clusters.medoids.push_back(worst);
+        const Clusters added(distances, {worst}, run);
+        std::ranges::transform(clusters.near, added.near, clusters.near.begin(), std::ranges::min);
     }
-    return distinct_medoids(problem, solution.medoids, run);
+    return distinct_medoids(distances, clusters.medoids, run);
 }
 
 /// An outlier lies beyond both of its cluster's fences.
@@ -62,29 +72,29 @@ struct Fences {
     std::vector<double> margins;
 };
 
-inline Fences fences_of(const Solution& solution, Weights weights, Run& run) {
-    std::vector<double> squares = solution.near;
+inline Fences fences_of(const Clusters& clusters, Weights weights, Run& run) {
+    std::vector<double> squares = clusters.near;
     for (double& distance : squares) distance *= distance;
-    Fences fences{flag_outliers(squares, solution.labels, weights, solution.clusters(), run).radii,
+    Fences fences{flag_outliers(squares, clusters.labels, weights, clusters.count(), run).radii,
                   {}};
-    for (const Index row : solution.medoids) {
-        fences.margins.push_back(solution.clusters() > 1 ? solution.second[row] / 2 : 0);
+    for (const Index row : clusters.medoids) {
+        fences.margins.push_back(clusters.count() > 1 ? clusters.second[row] / 2 : 0);
     }
     return fences;
 }
 
 /// `within` gives the rows' distances to themselves; without it they are zero.
-inline Mask beyond_fences(const Solution& solution, const Fences& fences,
+inline Mask beyond_fences(const Nearest<double>& clusters, const Fences& fences,
                           const Dissimilarity* within, Run& run) {
-    Mask mask(solution.labels.size());
+    Mask mask(clusters.labels.size());
     run.for_blocks(std::ssize(mask), rows_per_task(within ? within->cost() : 1),
                    [&](Index begin, Index end, int) {
                        for (Index i = begin; i < end; ++i) {
-                           const Label own = solution.labels[i];
+                           const Label own = clusters.labels[i];
                            mask[i] =
-                               solution.near[i] > fences.radii[own] &&
+                               clusters.near[i] > fences.radii[own] &&
                                clearly_less(fences.margins[own] + (within ? within->at(i, i) : 0),
-                                            solution.near[i]);
+                                            clusters.near[i]);
                        }
                    });
     return mask;

@@ -1,140 +1,121 @@
 // A solution is k row indices, with each row's nearest and second-nearest medoid kept up to date.
 #pragma once
 
-#include <covey/distance/dissimilarity.hpp>
-#include <covey/support/random.hpp>
+#include <covey/methods/medoids/nearest.hpp>
+#include <covey/methods/medoids/problem.hpp>
 
 namespace covey::medoids {
 
-/// The rows to be clustered. All their weights are positive.
-struct Problem {
-    const Dissimilarity& distances;
-    Weights weights;
+/// Runs `body(strips)` in parallel over the strips of a problem, of which it reads `depth` rows.
+inline void for_strips(const Problem& problem, Index depth, Run& run,
+                       FunctionRef<void(Range)> body) {
+    const Strips& strips = problem.strips();
+    const Index block = 4 * rows_per_task(4 * depth * strips.cost()) / Strips::width;
+    run.for_blocks(strips.count(), block, [&](Index begin, Index end, int) { body({begin, end}); });
+}
 
-    [[nodiscard]] Index rows() const { return distances.rows(); }
-};
+/// The sum of `term(first + lane)`, which gives a vector, over the rows of a strip.
+template <class Term>
+[[gnu::always_inline]] inline float sum_strip(Index strip, Term term) {
+    simd::Floats sums{};
+    for (Index j = 0; j < Strips::width; j += simd::lanes<float>)
+        sums += term(strip * Strips::width + j);
+    return simd::sum(sums);
+}
 
-struct Solution {
+/// Its rows are filled up to whole strips, and its distances are in their unit.
+class Solution : public Nearest<float> {
+public:
     Indices medoids;
-    Labels labels;
-    /// Each row's distance to its own medoid, and to the nearest other.
-    std::vector<double> near;
-    std::vector<double> second;
 
-    Solution(Indices medoids, Index rows)
-        : medoids(std::move(medoids)), labels(rows), near(rows), second(rows) {}
+    Solution(const Problem& problem, Indices rows, Run& run)
+        : Nearest(std::ssize(problem.votes())), medoids(std::move(rows)) {
+        assign(problem, run);
+    }
 
     [[nodiscard]] Index clusters() const { return std::ssize(medoids); }
-};
 
-inline double deviation(const Problem& problem, const Solution& solution) {
-    using Values = Eigen::Map<const Eigen::VectorXd>;
-    return Values(problem.weights.data(), problem.rows())
-        .dot(Values(solution.near.data(), problem.rows()));
-}
-
-/// Gives the columns `cols` of `from_medoids` the first of their nearest rows.
-inline void find_nearest(const Dissimilarity& from_medoids, Range cols, Solution& solution) {
-    std::fill_n(&solution.near[cols.begin], cols.size(), infinity);
-    std::fill_n(&solution.second[cols.begin], cols.size(), infinity);
-    for_each_tile(from_medoids, {0, from_medoids.rows()}, cols, [&](const Tile& tile) {
-        Label* __restrict labels = &solution.labels[tile.first_col];
-        double* __restrict near = &solution.near[tile.first_col];
-        double* __restrict second = &solution.second[tile.first_col];
-        for (Index r = 0; r < tile.rows; ++r) {
-            const double* __restrict entries = tile.row(r);
-            const auto label = static_cast<Label>(tile.first_row + r);
-            for (Index j = 0; j < tile.cols; ++j) {
-                const double distance = entries[j];
-                const double nearest = near[j];
-                const double runner_up = second[j];
-                const double farther = distance > nearest ? distance : nearest;
-                labels[j] += clearly_less(distance, nearest) * (label - labels[j]);
-                second[j] = farther < runner_up ? farther : runner_up;
-                near[j] = distance < nearest ? distance : nearest;
-            }
+    [[nodiscard]] double deviation(const Problem& problem) const {
+        double total = 0;
+        for (Index strip = 0; strip < problem.strips().count(); ++strip) {
+            total += sum_strip(strip, [&](Index i) {
+                return simd::load(&problem.votes()[i]) * simd::load(&near[i]);
+            });
         }
-    });
-}
+        return total;
+    }
 
-/// Gives each column of `from_medoids` its nearest row. Fitting and predicting both end here.
-inline Solution nearest_medoids(const Dissimilarity& from_medoids, Run& run) {
-    Solution solution({}, from_medoids.cols());
-    run.for_blocks(
-        from_medoids.cols(), rows_per_task(from_medoids.rows() * from_medoids.cost()),
-        [&](Index begin, Index end, int) { find_nearest(from_medoids, {begin, end}, solution); });
-    return solution;
-}
+    /// Makes `row` the medoid of `slot`. Only rows that had the old one as their first or second
+    /// choice look at the others, so beyond a few clusters the work does not grow with k.
+    void replace(const Problem& problem, Label slot, Index row, Run& run) {
+        const Strips& strips = problem.strips();
+        const Index old = std::exchange(medoids[slot], row);
+        if (clusters() <= (strips.stored() ? 32 : 8)) return assign(problem, run);
+        const Index pair[]{old, row};
+        for_strips(problem, 2, run, [&](Range part) {
+            Indices orphans;
+            for (Index strip = part.begin; strip < part.end; ++strip) {
+                strips.read(pair, strip, [&](Index r, const float* entries) {
+                    if (r == 0) {
+                        list_dependants(entries, strips.columns(strip), orphans);
+                    } else {
+                        offer(slot, entries, strip * width, width);
+                    }
+                });
+            }
+            adopt(strips, orphans);
+        });
+        claim_medoids();
+    }
 
-inline Solution nearest_medoids(const Dissimilarity& distances, Indices medoids, Run& run) {
-    Solution solution = nearest_medoids(*distances.select(medoids, {}), run);
-    solution.medoids = std::move(medoids);
-    return solution;
-}
+private:
+    static constexpr Index width = Strips::width;
 
-/// During a search a medoid belongs to its own cluster even in a tie, so that none is empty.
-inline void claim_medoids(Solution& solution) {
-    for (Label slot = 0; slot < solution.clusters(); ++slot)
-        solution.labels[solution.medoids[slot]] = slot;
-}
-
-inline Solution solution_of(const Problem& problem, Indices medoids, Run& run) {
-    Solution solution = nearest_medoids(problem.distances, std::move(medoids), run);
-    claim_medoids(solution);
-    return solution;
-}
-
-/// Makes `row` the medoid of `slot`. Only rows that had the old one as their first or second choice
-/// look at the others, so the work does not grow with k.
-inline void replace_medoid(const Problem& problem, Solution& solution, Label slot, Index row,
-                           Run& run) {
-    const Index pair[]{std::exchange(solution.medoids[slot], row), row};
-    const auto old_and_new = problem.distances.select(pair, {});
-    const Index block = 4 * rows_per_task(4 * problem.distances.cost());
-    run.for_blocks(problem.rows(), block, [&](Index begin, Index end, int) {
-        Indices orphans(end - begin);
-        Index count = 0;
-        for_each_tile(*old_and_new, {0, 2}, {begin, end}, [&](const Tile& tile) {
-            for (Index j = 0, i = tile.first_col; j < tile.cols; ++j, ++i) {
-                const double near = solution.near[i];
-                const double distance = tile.row(1)[j];
-                const Label label = solution.labels[i];
-                orphans[count] = i;
-                count += (label == slot) | !clearly_less(solution.second[i], tile.row(0)[j]);
-                const bool wins =
-                    slot < label ? !clearly_less(near, distance) : clearly_less(distance, near);
-                solution.labels[i] = wins ? slot : label;
-                solution.second[i] = std::min(solution.second[i], std::max(near, distance));
-                solution.near[i] = std::min(near, distance);
+    void assign(const Problem& problem, Run& run) {
+        for_strips(problem, clusters(), run, [&](Range part) {
+            for (Index strip = part.begin; strip < part.end; ++strip) {
+                forget(strip * width, width);
+                problem.strips().read(medoids, strip, [&](Index slot, const float* entries) {
+                    offer(slot, entries, strip * width, width);
+                });
             }
         });
-        if (count == 0) return;
-        Solution found({}, count);
-        find_nearest(*problem.distances.select(solution.medoids, IndexSpan(orphans).first(count)),
-                     {0, count}, found);
-        for (Index o = 0; o < count; ++o) {
-            solution.labels[orphans[o]] = found.labels[o];
-            solution.near[orphans[o]] = found.near[o];
-            solution.second[orphans[o]] = found.second[o];
-        }
-    });
-    claim_medoids(solution);
-}
-
-/// `count` distinct rows, drawn in proportion to their weights.
-inline Indices random_medoids(const Problem& problem, Index count, Random& random) {
-    std::vector<double> totals(problem.rows());
-    std::partial_sum(problem.weights.begin(), problem.weights.end(), totals.begin());
-    Mask taken(problem.rows());
-    Indices medoids;
-    while (std::ssize(medoids) < count) {
-        Index row = random.draw(totals);
-        // A few heavy rows would otherwise be drawn for ever.
-        while (taken[row] != 0) row = random.below(problem.rows());
-        taken[row] = 1;
-        medoids.push_back(row);
+        claim_medoids();
     }
-    return medoids;
-}
+
+    /// Lists the rows to which a medoid at these distances is the first or second choice.
+    void list_dependants(const float* entries, Range rows, Indices& listed) const {
+        std::uint64_t found = 0;
+        for (Index j = 0; j < width; j += simd::lanes<float>) {
+            const auto close = simd::load(entries + j) <= simd::load(&second[rows.begin + j]);
+            found |= std::uint64_t{simd::set_lanes(close)} << j;
+        }
+        for (; std::countr_zero(found) < rows.size(); found &= found - 1) {
+            listed.push_back(rows.begin + std::countr_zero(found));
+        }
+    }
+
+    void adopt(const Strips& strips, IndexSpan orphans) {
+        Nearest found(width);
+        for (Index first = 0; first < std::ssize(orphans); first += width) {
+            const IndexSpan some =
+                orphans.subspan(first, std::min(width, std::ssize(orphans) - first));
+            found.forget(0, width);
+            strips.gather(medoids, some, [&](Index slot, const float* entries) {
+                found.offer(slot, entries, 0, width);
+            });
+            for (Index o = 0; o < std::ssize(some); ++o) {
+                labels[some[o]] = found.labels[o];
+                near[some[o]] = found.near[o];
+                second[some[o]] = found.second[o];
+            }
+        }
+    }
+
+    /// During a search a medoid belongs to its own cluster even in a tie, so that none is empty.
+    void claim_medoids() {
+        for (Label slot = 0; slot < clusters(); ++slot) labels[medoids[slot]] = slot;
+    }
+};
 
 }  // namespace covey::medoids

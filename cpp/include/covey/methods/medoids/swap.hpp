@@ -6,124 +6,142 @@
 namespace covey::medoids {
 
 struct Swap {
-    Index row;
-    Label slot;
-    /// Of the total deviation.
-    double change;
+    Index row = -1;
+    Label slot = 0;
+    /// Of the solution's deviation.
+    double change = 0;
 };
 
 /// Rows of a solution by which swaps are priced: all of them, or a weighted sample.
 struct Voters {
     /// From the voters to the candidates.
-    const Dissimilarity& distances;
-    Weights weights;
+    const Strips& strips;
+    std::span<const float> votes;
     /// The voters' rows; empty if they are all.
     IndexSpan rows = {};
 };
 
-/// Adds to row c of `changes` what the rows of cluster c lose if their medoid goes, and to its last
-/// row what all rows gain from a candidate.
-inline void add_votes(const Tile& tile, const Voters& voters, const Solution& solution,
-                      Index first_col, Matrix<double>& changes) {
-    double* __restrict gains = &changes(solution.clusters(), tile.first_col - first_col);
-    for (Index r = 0; r < tile.rows; ++r) {
-        const Index voter = tile.first_row + r;
+/// For a strip of candidates: in row c, what the voters of cluster c lose if their medoid goes, and
+/// in the last row what all voters gain.
+using Ballot = Eigen::Array<float, Eigen::Dynamic, Strips::width, Eigen::RowMajor>;
+
+inline void add_votes(const Voters& voters, Range some, const float* entries,
+                      const Solution& solution, Ballot& ballot) {
+    constexpr Index lanes = simd::lanes<float>;
+    simd::Floats gains[Strips::width / lanes]{};
+    float* const first_loss = ballot.data();
+    for (Index voter = some.begin; voter < some.end; ++voter, entries += Strips::width) {
         const Index i = voters.rows.empty() ? voter : voters.rows[voter];
-        const double weight = voters.weights[voter];
-        const double near = solution.near[i];
-        const double second = solution.second[i];
-        const double* __restrict entries = tile.row(r);
-        double* __restrict losses = &changes(solution.labels[i], tile.first_col - first_col);
-        for (Index j = 0; j < tile.cols; ++j) {
-            const double kept = entries[j] < near ? entries[j] : near;
-            gains[j] += weight * (kept - near);
-            losses[j] += weight * ((entries[j] < second ? entries[j] : second) - kept);
+        const simd::Floats vote = simd::broadcast(voters.votes[voter]);
+        const simd::Floats near = simd::broadcast(solution.near[i]);
+        const simd::Floats second = simd::broadcast(solution.second[i]);
+        float* losses = first_loss + solution.labels[i] * Strips::width;
+#pragma GCC unroll 16
+        for (Index j = 0; j < Strips::width; j += lanes) {
+            const simd::Floats distance = simd::load(entries + j);
+            const simd::Floats kept = simd::min(distance, near);
+            gains[j / lanes] += vote * (kept - near);
+            simd::store(losses + j,
+                        simd::load(losses + j) + vote * (simd::min(distance, second) - kept));
+        }
+    }
+    float* total = &ballot(solution.clusters(), 0);
+#pragma GCC unroll 16
+    for (Index j = 0; j < Strips::width; j += lanes)
+        simd::store(total + j, simd::load(total + j) + gains[j / lanes]);
+}
+
+/// Writes the best swap for each of the candidates `cols`.
+inline void count_ballot(const Ballot& ballot, Range cols, double noise, Swap* swaps) {
+    const Index k = ballot.rows() - 1;
+    for (Index j = 0; j < cols.size(); j += simd::lanes<float>) {
+        simd::Floats least = simd::load(&ballot(0, j));
+        simd::Ints best{};
+        for (Label slot = 1; slot < k; ++slot) {
+            const simd::Floats loss = simd::load(&ballot(slot, j));
+            const auto wins = loss < least - static_cast<float>(noise);
+            best = wins ? simd::broadcast(slot) : best;
+            least = wins ? loss : least;
+        }
+        for (Index lane = 0; lane < std::min<Index>(simd::lanes<float>, cols.size() - j); ++lane) {
+            swaps[j + lane] = {cols.begin + j + lane, best[lane],
+                               double{least[lane]} + ballot(k, j + lane)};
         }
     }
 }
 
-/// The best swap for each of the columns `cols`; `Swap::row` is the column. Changes that differ by
-/// less than `noise` are equal.
-inline std::vector<Swap> price_swaps(const Voters& voters, Range cols, const Solution& solution,
+/// The best swap for each candidate of some strips; `Swap::row` is its column. Changes that differ
+/// by less than `noise` are equal.
+inline std::vector<Swap> price_swaps(const Voters& voters, Range strips, const Solution& solution,
                                      double noise, Run& run) {
-    const Index k = solution.clusters();
-    const Index rows = voters.distances.rows();
-    const Index batches = (cols.size() + Tile::max_cols - 1) / Tile::max_cols;
+    const Index rows = voters.strips.rows();
     // A few candidates are shared out by voters too. The split ignores the thread count.
-    const Index parts = std::clamp<Index>(rows / 2048, 1, std::max<Index>(1, 32 / batches));
-    const auto batch_of = [&](Index b) {
-        const Index begin = cols.begin + b * Tile::max_cols;
-        return Range{begin, std::min(cols.end, begin + Tile::max_cols)};
+    const Index parts = std::clamp<Index>(rows / 2048, 1, std::max<Index>(1, 32 / strips.size()));
+    const Index first = strips.begin * Strips::width;
+    std::vector<Swap> swaps(voters.strips.columns(strips.end - 1).end - first);
+    std::vector<Ballot> ballots(strips.size() * parts);
+    const auto count = [&](Index s) {
+        Ballot ballot = std::move(ballots[s * parts]);
+        for (Index part = 1; part < parts; ++part) ballot += ballots[s * parts + part];
+        count_ballot(ballot, voters.strips.columns(strips.begin + s), noise,
+                     &swaps[s * Strips::width]);
     };
-    std::vector<Matrix<double>> changes(batches * parts);
-    std::vector<Swap> swaps(cols.size());
-    const auto choose_slots = [&](Index b) {
-        Matrix<double> sums = std::move(changes[b * parts]);
-        for (Index part = 1; part < parts; ++part) sums += changes[b * parts + part];
-        for (Index j = 0; j < sums.cols(); ++j) {
-            Label best = 0;
-            for (Label slot = 1; slot < k; ++slot) {
-                if (sums(slot, j) < sums(best, j) - noise) best = slot;
-            }
-            const Index col = batch_of(b).begin + j;
-            swaps[col - cols.begin] = {col, best, sums(best, j) + sums(k, j)};
-        }
-    };
-    run.parallel_for(batches * parts, [&](Index task, int) {
-        const Range batch = batch_of(task / parts);
+    run.parallel_for(std::ssize(ballots), [&](Index task, int) {
         const Index part = task % parts;
-        changes[task].setZero(k + 1, batch.size());
-        for_each_tile(voters.distances, {rows * part / parts, rows * (part + 1) / parts}, batch,
-                      [&](const Tile& tile) {
-                          add_votes(tile, voters, solution, batch.begin, changes[task]);
-                      });
-        if (parts == 1) choose_slots(task);
+        ballots[task].setZero(solution.clusters() + 1, Strips::width);
+        voters.strips.read(Range{rows * part / parts, rows * (part + 1) / parts},
+                           strips.begin + task / parts, [&](Range some, const float* entries) {
+                               add_votes(voters, some, entries, solution, ballots[task]);
+                           });
+        if (parts == 1) count(task);
     });
-    for (Index b = 0; b < batches && parts > 1; ++b) choose_slots(b);
+    for (Index s = 0; s < strips.size() && parts > 1; ++s) count(s);
     return swaps;
 }
 
-inline double exact_change(const Problem& problem, const Solution& solution, const Swap& swap,
-                           Run& run) {
-    const auto from_row = problem.distances.select({&swap.row, 1}, {});
-    return run.sum_blocks(
-        problem.rows(), 4 * rows_per_task(from_row->cost()), [&](Index begin, Index end) {
-            double change = 0;
-            for_each_tile(*from_row, {0, 1}, {begin, end}, [&](const Tile& tile) {
-                for (Index j = 0, i = tile.first_col; j < tile.cols; ++j, ++i) {
-                    const double near = solution.near[i];
-                    const double second = solution.second[i];
-                    const double fallback = solution.labels[i] == swap.slot ? second : near;
-                    tile.entries[j] =
-                        problem.weights[i] * (std::min(tile.entries[j], fallback) - near);
-                }
-                change += tile.values(0).sum();
+/// What a swap changes on all rows.
+inline double change_of(const Problem& problem, const Solution& solution, const Swap& swap,
+                        Run& run) {
+    std::vector<float> changes(problem.strips().count());
+    for_strips(problem, 1, run, [&](Range part) {
+        for (Index strip = part.begin; strip < part.end; ++strip) {
+            problem.strips().read(IndexSpan(&swap.row, 1), strip, [&](Index, const float* entries) {
+                changes[strip] = sum_strip(strip, [&](Index i) {
+                    const simd::Floats near = simd::load(&solution.near[i]);
+                    const simd::Floats fallback = simd::load(&solution.labels[i]) == swap.slot
+                                                      ? simd::load(&solution.second[i])
+                                                      : near;
+                    const simd::Floats distance = simd::load(entries + i - strip * Strips::width);
+                    return simd::load(&problem.votes()[i]) * (simd::min(distance, fallback) - near);
+                });
             });
-            return change;
-        });
+        }
+    });
+    return std::reduce(changes.begin(), changes.end(), 0.0);
 }
 
-/// Changes smaller than this are rounding.
+/// Changes smaller than this may be rounding.
 inline double noise_of(const Problem& problem, const Solution& solution) {
-    return 1e-11 * deviation(problem, solution);
+    return 1e-6 * solution.deviation(problem) / static_cast<double>(solution.clusters());
 }
 
 /// Tries the most promising swap of each slot, and keeps those that help. Returns whether any did.
 inline bool apply_swaps(const Problem& problem, Solution& solution, std::span<const Swap> swaps,
                         double noise, Run& run) {
-    std::vector<Swap> best(solution.clusters(), {-1, 0, 0});
+    std::vector<Swap> best(solution.clusters());
     for (const Swap& swap : swaps) {
         if (swap.change < best[swap.slot].change - noise) best[swap.slot] = swap;
     }
+    std::erase_if(best, [](const Swap& swap) { return swap.row < 0; });
     bool improved = false;
-    while (!run.stopped()) {
+    while (!best.empty() && !run.stopped()) {
         const auto next = std::ranges::min_element(
             best, [&](const Swap& a, const Swap& b) { return a.change < b.change - noise; });
-        const Swap swap = std::exchange(*next, {-1, 0, 0});
-        if (swap.row < 0) break;
+        const Swap swap = *next;
+        best.erase(next);
         const bool is_medoid = solution.medoids[solution.labels[swap.row]] == swap.row;
-        if (is_medoid || !(exact_change(problem, solution, swap, run) < -noise)) continue;
-        replace_medoid(problem, solution, swap.slot, swap.row, run);
+        if (is_medoid || !(change_of(problem, solution, swap, run) < -noise)) continue;
+        solution.replace(problem, swap.slot, swap.row, run);
         improved = true;
     }
     return improved;
@@ -131,14 +149,13 @@ inline bool apply_swaps(const Problem& problem, Solution& solution, std::span<co
 
 /// Swaps until no row can replace a medoid with profit: the local optimum of PAM.
 inline void polish(const Problem& problem, Solution& solution, Run& run) {
-    constexpr Index batch = 64;
-    const Index batches = (problem.rows() + batch - 1) / batch;
-    for (Index b = 0, idle = 0; idle < batches && !run.stopped(); b = (b + 1) % batches) {
-        const double noise = noise_of(problem, solution);
-        const Range candidates{b * batch, std::min(problem.rows(), (b + 1) * batch)};
-        const auto swaps =
-            price_swaps({problem.distances, problem.weights}, candidates, solution, noise, run);
+    const Index count = problem.strips().count();
+    const Voters voters{problem.strips(), problem.votes()};
+    double noise = noise_of(problem, solution);
+    for (Index strip = 0, idle = 0; idle < count && !run.stopped(); strip = (strip + 1) % count) {
+        const auto swaps = price_swaps(voters, {strip, strip + 1}, solution, noise, run);
         idle = apply_swaps(problem, solution, swaps, noise, run) ? 0 : idle + 1;
+        if (idle == 0) noise = noise_of(problem, solution);
     }
 }
 

@@ -14,7 +14,7 @@ struct Individual {
 };
 
 struct SwarmSettings {
-    const Fitness& fitness;
+    Fitness fitness;
     Index clusters;
     Index population;
     Index iterations;
@@ -22,8 +22,10 @@ struct SwarmSettings {
     double progress = 0;
 };
 
-/// An algorithm is a class with a `name`, made from a swarm, whose `iterate()` changes `members`
-/// through `update` and `scout`.
+/// The list of `algorithms.hpp`. An algorithm is a class with a `name`, made from a swarm, whose
+/// `iterate()` changes `members` through `update` and `scout`.
+struct Swarms;
+
 class Swarm {
 public:
     std::vector<Individual> members;
@@ -62,8 +64,7 @@ public:
 
     /// A random solution.
     Individual scout() {
-        return evaluate(
-            solution_of(problem_, random_medoids(problem_, settings_.clusters, random), run_));
+        return evaluate(Solution(problem_, problem_.draw(settings_.clusters, random), run_));
     }
 
     /// Algorithm 1: a random member of a random cluster becomes its centre.
@@ -73,22 +74,30 @@ public:
         const Index row = draw_member(before, slot);
         if (row == before.medoids[slot] || run_.stopped()) return parent;
         Solution after = before;
-        replace_medoid(problem_, after, slot, row, run_);
+        after.replace(problem_, slot, row, run_);
         return evaluate(std::move(after));
     }
 
 private:
+    /// Draws a strip by the weight of the cluster's rows in it, and then one of those.
     Index draw_member(const Solution& solution, Label slot) {
-        cluster_rows_.resize(problem_.rows() + 1);
-        Index count = 0;
-        for (Index i = 0; i < problem_.rows(); ++i) {
-            cluster_rows_[count] = i;
-            count += solution.labels[i] == slot;
-        }
-        totals_.resize(count);
+        const std::vector<float>& votes = problem_.votes();
+        totals_.resize(problem_.strips().count());
         double total = 0;
-        for (Index m = 0; m < count; ++m) totals_[m] = total += problem_.weights[cluster_rows_[m]];
-        return cluster_rows_[random.draw(totals_)];
+        for (Index strip = 0; strip < std::ssize(totals_); ++strip) {
+            totals_[strip] = total += sum_strip(strip, [&](Index i) {
+                return simd::load(&solution.labels[i]) == slot ? simd::load(&votes[i])
+                                                               : simd::Floats{};
+            });
+        }
+        const Range rows = problem_.strips().columns(random.draw(totals_));
+        totals_.resize(rows.size());
+        total = 0;
+        for (Index i = rows.begin; i < rows.end; ++i) {
+            totals_[i - rows.begin] = total +=
+                votes[i] * static_cast<float>(solution.labels[i] == slot);
+        }
+        return rows.begin + random.draw(totals_);
     }
 
     Individual evaluate(Solution solution) {
@@ -98,13 +107,12 @@ private:
         return individual;
     }
 
-    Problem problem_;
+    const Problem& problem_;
     SwarmSettings settings_;
     Run& run_;
     Individual best_;
     std::vector<double> history_;
     Index iteration_ = 0;
-    Indices cluster_rows_;
     std::vector<double> totals_;
 };
 

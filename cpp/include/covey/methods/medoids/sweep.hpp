@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include <covey/index/silhouette.hpp>
 #include <covey/methods/medoids/settle.hpp>
@@ -10,7 +11,7 @@
 namespace covey::medoids {
 
 struct Trial {
-    Solution solution{{}, 0};
+    Clusters solution;
     double silhouette = -1;
     /// The rows of clusters that are too small to be groups, if they are few.
     Indices strays = {};
@@ -27,7 +28,7 @@ public:
     /// It looks beyond `most`, to tell whether that bound hides groups.
     Sweep(const Problem& problem, double table_rows, Index most, const Random& random, Run& run)
         : problem_(problem),
-          rows_(effective_rows(problem.weights, 0)),
+          rows_(effective_rows(problem.weights(), 0)),
           table_rows_(table_rows),
           random_(random),
           run_(run) {
@@ -57,13 +58,13 @@ public:
             last = &next->second;
             ahead = std::max(ahead, last->silhouette);
         }
-        const auto clusters = static_cast<double>(trial.solution.clusters());
+        const auto clusters = static_cast<double>(trial.solution.count());
         // A silhouette of 1 means that each cluster holds copies of one row, and at least two.
         if (clusters <= std::max(2.0, std::sqrt(rows_)) || !clearly_less(trial.silhouette, 1)) {
             return trial.silhouette - 3 * (ahead - trial.silhouette);
         }
         const bool falls = ahead == trial.silhouette &&
-                           static_cast<double>(last->solution.clusters()) > 1.5 * clusters;
+                           static_cast<double>(last->solution.count()) > 1.5 * clusters;
         return falls && trial.silhouette > reasonable ? trial.silhouette : -infinity;
     }
 
@@ -103,52 +104,51 @@ private:
         std::ranges::sort(counts);
         counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
         std::erase_if(counts, [&](Index k) { return trials.contains(k); });
-        std::vector<Trial> found(counts.size());
+        std::vector<std::optional<Trial>> found(counts.size());
         run_.parallel_for(std::ssize(counts), [&](Index task, int) {
             if ((task > 0 || !trials.empty()) && run_.stopped()) return;
             found[task] = try_one(counts[task]);
             run_.report(0.6 * static_cast<double>(task) / static_cast<double>(counts.size()));
         });
         for (std::size_t task = 0; task < counts.size(); ++task) {
-            if (found[task].solution.clusters() > 0) trials[counts[task]] = std::move(found[task]);
+            if (auto& trial = found[task]) trials.emplace(counts[task], std::move(*trial));
         }
         return !counts.empty();
     }
 
     [[nodiscard]] Trial try_one(Index k) const {
         Random random = random_.stream(k);
-        Solution solution = solution_of(problem_, random_medoids(problem_, k, random), run_);
+        Solution solution(problem_, problem_.draw(k, random), run_);
         polish(problem_, solution, run_);
-        Trial trial{distinct_medoids(problem_, solution.medoids, run_)};
+        Trial trial{distinct_medoids(problem_.distances(), solution.medoids, run_)};
         const Index tiny_clusters = find_strays(trial);
-        if (trial.solution.clusters() < 2) return trial;
-        trial.silhouette = silhouette_of(trial.solution, problem_.weights);
-        const double heaviest = std::ranges::max(problem_.weights);
+        if (trial.solution.count() < 2) return trial;
+        trial.silhouette = silhouette_of(trial.solution, problem_.weights());
+        const double heaviest = std::ranges::max(problem_.weights());
         const bool exact_groups = !clearly_less(trial.silhouette, 1) && 4 * tiny_clusters <= k;
         if (heaviest <= 1 || exact_groups) return trial;
         // Copies alone make any cluster of one combination of levels look perfect, so half of the
         // score comes from distances to other rows only.
-        std::vector<double> single(problem_.weights.begin(), problem_.weights.end());
+        std::vector<double> single(problem_.weights().begin(), problem_.weights().end());
         for (double& weight : single) weight /= heaviest;
         trial.silhouette = (trial.silhouette + silhouette_of(trial.solution, single)) / 2;
         return trial;
     }
 
-    [[nodiscard]] double silhouette_of(const Solution& solution, Weights weights) const {
-        return silhouettes(problem_.distances, solution.labels, weights, Silhouette::standard, run_)
-            .score;
+    [[nodiscard]] double silhouette_of(const Clusters& solution, Weights weights) const {
+        return silhouettes({problem_.distances(), solution.labels, weights}, run_).score;
     }
 
     /// A group has a fifth of the mean cluster's rows, or half the root of the table's. Returns how
     /// many clusters have less.
     Index find_strays(Trial& trial) const {
-        const Solution& solution = trial.solution;
+        const Clusters& solution = trial.solution;
         const double per_weight =
-            table_rows_ / std::reduce(problem_.weights.begin(), problem_.weights.end());
-        std::vector<double> sizes(solution.clusters());
+            table_rows_ / std::reduce(problem_.weights().begin(), problem_.weights().end());
+        std::vector<double> sizes(solution.count());
         for (Index i = 0; i < problem_.rows(); ++i)
-            sizes[solution.labels[i]] += problem_.weights[i] * per_weight;
-        double least = std::min(table_rows_ / static_cast<double>(5 * solution.clusters()),
+            sizes[solution.labels[i]] += problem_.weights()[i] * per_weight;
+        double least = std::min(table_rows_ / static_cast<double>(5 * solution.count()),
                                 std::sqrt(table_rows_) / 2);
         const auto tiny = [&](double size) { return clearly_less(size, least); };
         double count = 0;
@@ -163,7 +163,7 @@ private:
         return tiny_clusters;
     }
 
-    Problem problem_;
+    const Problem& problem_;
     double rows_;
     /// Of the table that the problem is a sample of.
     double table_rows_;

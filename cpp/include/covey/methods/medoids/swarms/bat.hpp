@@ -67,3 +67,8 @@ private:
 };
 
 }  // namespace covey::medoids
+
+template <>
+struct covey::Listed<covey::medoids::Swarms, 2> {
+    using type = medoids::Bats;
+};

@@ -56,3 +56,8 @@ private:
 };
 
 }  // namespace covey::medoids
+
+template <>
+struct covey::Listed<covey::medoids::Swarms, 0> {
+    using type = medoids::BeeColony;
+};

@@ -35,3 +35,8 @@ private:
 };
 
 }  // namespace covey::medoids
+
+template <>
+struct covey::Listed<covey::medoids::Swarms, 1> {
+    using type = medoids::Fireflies;
+};
