@@ -54,7 +54,7 @@ void measure_kernels(const Workload& work, const KMeansResult& fit, Report& repo
 
     const Index size = work.head.rows();
     const double pair_operations = 2 * product(size, size) * static_cast<double>(points.cols);
-    const ensemble::KdTree tree(work.head.cast<float>());
+    const ensemble::KdTree tree(work.head.cast<float>(), run);
     kernel("nearest neighbours", pair_operations, 0, [&] {
         ensemble::nearest_neighbors(
             tree, static_cast<int>(std::min<Index>(ensemble::most_neighbors, size - 1)), run);

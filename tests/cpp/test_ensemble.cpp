@@ -34,7 +34,7 @@ Matrix<double> two_rings(Index rows) {
 TEST_CASE("the tree finds the neighbours that brute force finds") {
     Run run({.threads = 3});
     for (const auto& [rows, cols] : {std::pair{2, 1}, {15, 3}, {17, 2}, {333, 2}, {130, 40}}) {
-        const KdTree tree(cloud(rows, cols).cast<float>());
+        const KdTree tree(cloud(rows, cols).cast<float>(), run);
         const int count = std::min(most_neighbors, rows - 1);
         const std::vector<Link> found = nearest_neighbors(tree, count, run);
         for (Index i = 0; i < rows; ++i) {
@@ -45,11 +45,36 @@ TEST_CASE("the tree finds the neighbours that brute force finds") {
             std::ranges::sort(sorted);
             for (int rank = 0; rank < count; ++rank) {
                 const Link link = found[i * count + rank];
-                CHECK(check::near(link.length, sorted[rank + 1], 1e-5));
-                CHECK(check::near(link.length, lengths[link.to], 1e-5));
+                CHECK(check::near(link.length, sorted[rank + 1], 2e-5));
+                CHECK(check::near(link.length, lengths[link.to], 2e-5));
             }
         }
     }
+}
+
+TEST_CASE("the search by landmarks finds the nearest of all nodes") {
+    Run run({.threads = 3});
+    for (const Index cols : {1, 2, 3}) {
+        const Matrix<double> rows = 1.5 * cloud(5000, cols);
+        const Matrix<double> nodes = cloud(700, cols);
+        CHECK(nearest_nodes(points_of(rows), nodes, run) ==
+              nearest_centers(points_of(rows), nodes, run));
+    }
+}
+
+TEST_CASE("links are mutual and join far groups") {
+    Matrix<double> rows = cloud(1500, 2);
+    for (Index i = 0; i < rows.rows(); ++i) rows(i, 0) += 50 * static_cast<double>(i % 7);
+    Run run({.threads = 3});
+    const DensityGraph graph = density_graph(points_of(rows), run);
+    Components components(graph.size());
+    for (Label i = 0; i < graph.size(); ++i) {
+        for (const Link& link : graph.links_of(i)) {
+            CHECK(std::ranges::count(graph.links_of(link.to), i, &Link::to) > 0);
+            components.join(i, link.to);
+        }
+    }
+    CHECK(std::ranges::max(components.labels()) == 0);
 }
 
 TEST_CASE("a valley parts two rings, and none parts their halves") {

@@ -16,6 +16,12 @@ public:
         std::iota(parent_.begin(), parent_.end(), 0);
     }
 
+    /// Each vertex must lead to one that is its own parent.
+    explicit Components(Labels parents) : parent_(std::move(parents)) {}
+
+    /// A vertex of the same set, and often the one that `find` gives.
+    [[nodiscard]] Label parent(Label vertex) const { return parent_[vertex]; }
+
     Label find(Label vertex) {
         while (parent_[vertex] != vertex) vertex = parent_[vertex] = parent_[parent_[vertex]];
         return vertex;
@@ -48,7 +54,10 @@ private:
 
 /// The places of each label.
 inline std::vector<Labels> members_of(const Labels& labels) {
-    std::vector<Labels> members(std::ranges::max(labels) + 1);
+    std::vector<Index> sizes(std::ranges::max(labels) + 1);
+    for (const Label label : labels) ++sizes[label];
+    std::vector<Labels> members(sizes.size());
+    for (Index j = 0; j < std::ssize(sizes); ++j) members[j].reserve(sizes[j]);
     for (Label i = 0; i < std::ssize(labels); ++i) members[labels[i]].push_back(i);
     return members;
 }

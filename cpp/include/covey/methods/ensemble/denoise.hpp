@@ -12,20 +12,21 @@
 
 namespace covey::ensemble {
 
-/// The rows along those principal directions of the rows `dense` that stand out from a flat floor
+/// The rows along those principal directions of the `chosen` ones that stand out from a flat floor
 /// of noise. Nothing if there is no such floor, or nothing else.
 inline std::optional<Matrix<double>> denoised(const Points<double>& points,
-                                              std::vector<Index> dense, Run& run) {
+                                              std::vector<Index> chosen,
+                                              std::vector<double> weights, Run& run) {
     const Index cols = points.cols;
-    if (cols < 6 || dense.size() < 30) return {};
-    const Index stride = 1 + std::ssize(dense) / 2000;
-    std::vector<double> weights(std::ssize(dense) / stride);
-    for (Index i = 0; i < std::ssize(weights); ++i) {
-        dense[i] = dense[i * stride];
-        weights[i] = points.weight(dense[i]);
+    if (cols < 6 || chosen.size() < 30) return {};
+    const std::size_t stride = 1 + chosen.size() / 2000;
+    for (std::size_t i = 0; i < chosen.size() / stride; ++i) {
+        chosen[i] = chosen[i * stride];
+        weights[i] = weights[i * stride];
     }
-    dense.resize(weights.size());
-    Matrix<double> sample = copy_rows(points, dense);
+    chosen.resize(chosen.size() / stride);
+    weights.resize(chosen.size());
+    Matrix<double> sample = copy_rows(points, chosen);
     const Eigen::RowVectorXd mean =
         cluster_means(points_of(sample, weights), Labels(sample.rows()), 1, run);
     for (Index i = 0; i < sample.rows(); ++i) {
@@ -35,19 +36,22 @@ inline std::optional<Matrix<double>> denoised(const Points<double>& points,
     Random random(0);
     const Matrix<double> basis =
         principal_axes(sample, {}, std::min<Index>(cols / 2 + 1, 16), random, run);
-    const Eigen::RowVectorXd squares = project(sample, basis, run).colwise().squaredNorm();
+    const Matrix<double> along = project(sample, basis, run);
+    const Eigen::RowVectorXd squares = along.colwise().squaredNorm();
 
-    // The largest variance of pure noise over its mean (Marchenko-Pastur), with a margin.
-    const double edge =
-        1.2 *
-        std::pow(1 + std::sqrt(static_cast<double>(cols) / static_cast<double>(sample.rows())), 2);
+    // The largest variance of pure noise over its mean (Marchenko-Pastur), with a margin. Where
+    // some rows are noisier than others, fewer of them count.
+    const Eigen::ArrayXd noise =
+        (sample.rowwise().squaredNorm() - along.rowwise().squaredNorm()).array().abs() + 1e-20;
+    const double counted = noise.sum() * noise.sum() / noise.square().sum();
+    const double edge = 1.2 * std::pow(1 + std::sqrt(static_cast<double>(cols) / counted), 2);
     Index kept = 0;
     for (double rest = 1; kept < basis.rows() &&
                           squares[kept] > 1e-12 + edge * rest / static_cast<double>(cols - kept);)
         rest -= squares[kept++];
     if (kept == 0 || kept == basis.rows()) return {};
-    // On a line, chance leaves the widest gaps.
-    return project(points.matrix().rowwise() - mean, basis.topRows(std::max<Index>(kept, 2)), run);
+    // One more, since the weakest direction may hide in the floor, and a line has chance gaps.
+    return project(points.matrix().rowwise() - mean, basis.topRows(kept + 1), run);
 }
 
 }  // namespace covey::ensemble

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <covey/distance/tile.hpp>
 #include <covey/support/random.hpp>
 
 namespace covey::ensemble {
@@ -18,41 +19,36 @@ struct DistinctRows {
     Labels place;
 };
 
-/// Each column's median, from a few hundred rows. Around it floats are finest, whatever the strays.
-inline Eigen::RowVectorXd rough_medians(const Points<double>& points) {
-    const Index stride = 1 + points.rows / 256;
-    Eigen::RowVectorXd medians(points.cols);
-    std::vector<double> values((points.rows + stride - 1) / stride);
-    for (Index c = 0; c < points.cols; ++c) {
-        for (Index i = 0; i < std::ssize(values); ++i) values[i] = points.row(i * stride)[c];
-        const auto middle = values.begin() + std::ssize(values) / 2;
-        std::nth_element(values.begin(), middle, values.end());
-        medians[c] = *middle;
-    }
-    return medians;
-}
-
 inline DistinctRows distinct_rows(const Points<double>& points) {
-    const Eigen::RowVectorXd origin = rough_medians(points);
-    const double extent = (points.matrix().rowwise() - origin).cwiseAbs().maxCoeff();
+    // Around this origin floats are finest, whatever the strays.
+    const std::vector<double> origin = Frame(points).origin;
+    const Index cols = points.cols;
+    std::vector<double> extents(cols);
+    for (Index i = 0; i < points.rows; ++i) {
+        for (Index c = 0; c < cols; ++c)
+            extents[c] = std::max(extents[c], std::abs(points.row(i)[c] - origin[c]));
+    }
+    const double extent = std::ranges::max(extents);
     require(extent < 1e150, "the values are too large: their squares overflow");
     DistinctRows distinct{.rows = Matrix<float>(points.rows, points.cols),
                           .unit = extent > 0 ? extent : 1,
                           .place = Labels(points.rows, -1)};
-    Labels slots(std::bit_ceil(static_cast<std::size_t>(2 * points.rows)), -1);
+    Labels slots(std::bit_ceil(static_cast<std::size_t>(4 * points.rows)), -1);
+    std::vector<std::uint64_t> factors(cols);
+    for (Index c = 0; c < cols; ++c) factors[c] = mix_bits(c + 1);
     Label count = 0;
     for (Index i = 0; i < points.rows; ++i) {
         if (points.weight(i) == 0) continue;
-        auto row = distinct.rows.row(count);
-        row = ((points.matrix().row(i) - origin) / distinct.unit).cast<float>();
+        float* row = &distinct.rows(count, 0);
         std::uint64_t hash = 0;
-        // Adding zero turns -0 into +0.
-        for (const float value : row)
-            hash = hash * 1000003 + std::bit_cast<std::uint32_t>(value + 0.0F);
-        std::size_t slot = mix_bits(hash) & (slots.size() - 1);
-        while (slots[slot] >= 0 && distinct.rows.row(slots[slot]) != row) {
-            slot = (slot + 1) & (slots.size() - 1);
+        for (Index c = 0; c < cols; ++c) {
+            // Adding zero turns -0 into +0.
+            row[c] = static_cast<float>((points.row(i)[c] - origin[c]) / distinct.unit) + 0.0F;
+            hash += std::bit_cast<std::uint32_t>(row[c]) * factors[c];
         }
+        std::size_t slot = mix_bits(hash) & (slots.size() - 1);
+        while (slots[slot] >= 0 && !std::equal(row, row + cols, &distinct.rows(slots[slot], 0)))
+            slot = (slot + 1) & (slots.size() - 1);
         if (slots[slot] < 0) slots[slot] = count++;
         distinct.place[i] = slots[slot];
     }

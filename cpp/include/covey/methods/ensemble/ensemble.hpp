@@ -65,7 +65,9 @@ inline Index summary_rows(Index cols, const EnsembleOptions& options) {
 /// too.
 inline Merged look_again(const Points<double>& points, const DensityGraph& graph, Merged first,
                          Index clusters, Run& run) {
-    const auto reduced = denoised(points, dense_rows(graph, first.labels), run);
+    if (points.cols < 6) return first;
+    const auto reduced =
+        denoised(points, graph.source, foreground_weights(graph, first.labels), run);
     if (!reduced) return first;
     const DensityGraph view = density_graph(points_of(*reduced, points.weights), run);
     if (view.median_radius() > 0.6 * graph.median_radius()) return first;
@@ -109,7 +111,7 @@ inline EnsembleResult cut_as_published(const Points<double>& points, const Ensem
 /// numbered as they appear, and the nodes of one that no row is nearest to are dropped.
 template <class T>
 void label_rows(const Points<T>& points, EnsembleResult& result, Run& run) {
-    result.labels = nearest_centers(points, result.nodes, run);
+    result.labels = nearest_nodes(points, result.nodes, run);
     result.outliers.resize(points.rows);
     run.for_blocks(points.rows, rows_per_task(4 * points.cols), [&](Index begin, Index end, int) {
         for (Index i = begin; i < end; ++i) {

@@ -6,11 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include <covey/kmeans/nearest.hpp>
 #include <covey/kmeans/seeding.hpp>
 #include <covey/kmeans/sums.hpp>
 #include <covey/methods/ensemble/density_graph.hpp>
 #include <covey/methods/ensemble/model.hpp>
+#include <covey/methods/ensemble/nearest_nodes.hpp>
+#include <covey/methods/ensemble/plateaus.hpp>
 #include <covey/support/quantile.hpp>
 
 namespace covey::ensemble {
@@ -23,8 +24,8 @@ inline std::vector<double> background_radii(const DensityGraph& graph, const Lab
     std::vector<double> fences;
     for (const Labels& members : members_of(labels)) {
         std::vector<WeightedValue> radii;
-        radii.reserve(members.size());
-        for (const Label i : members) radii.push_back({graph.radius[i], graph.mass[i]});
+        for (std::size_t j = 0; j < members.size(); j += 1 + members.size() / 1024)
+            radii.push_back({graph.radius[members[j]], graph.mass[members[j]]});
         const double median = weighted_quantile(radii, 0.5);
         const double spread = median > 0 ? median / weighted_quantile(radii, 0.1) : 1;
         fences.push_back(median * std::clamp(std::pow(spread, 4), 1.6, widest));
@@ -32,14 +33,15 @@ inline std::vector<double> background_radii(const DensityGraph& graph, const Lab
     return fences;
 }
 
-/// A row for each vertex that is not background.
-inline std::vector<Index> dense_rows(const DensityGraph& graph, const Labels& labels) {
+/// The weight of each vertex, less for the background the sparser it is.
+inline std::vector<double> foreground_weights(const DensityGraph& graph, const Labels& labels) {
     const std::vector<double> fences = background_radii(graph, labels);
-    std::vector<Index> rows;
+    std::vector<double> weights = graph.mass;
     for (Index i = 0; i < graph.size(); ++i) {
-        if (graph.radius[i] <= fences[labels[i]]) rows.push_back(graph.source[i]);
+        const double fence = fences[labels[i]];
+        if (graph.radius[i] > fence) weights[i] *= std::pow(fence / graph.radius[i], 4);
     }
-    return rows;
+    return weights;
 }
 
 /// Gives each distinct pair of a cell and a key a new cell; a negative key leaves the cell.
@@ -64,7 +66,7 @@ inline Labels place_nodes(const Points<double>& vertices, const DensityGraph& gr
         model.nodes = cluster_means(vertices, cells, count, run);
         model.node_labels.resize(count);
         for (Index i = 0; i < graph.size(); ++i) model.node_labels[cells[i]] = labels[i];
-        Labels nearest = nearest_centers(vertices, model.nodes, run);
+        Labels nearest = nearest_nodes(vertices, model.nodes, run);
 
         Mask present(graph.size());
         for (const Label node : nearest) present[model.node_labels[node]] = 1;
@@ -107,23 +109,12 @@ inline std::vector<double> node_radii(const Points<double>& vertices, const Dens
 }
 
 /// As in Eq. 11, an edge weighs the rows between two nodes by the inverse of their distance.
-inline std::vector<Edge> node_edges(const DensityGraph& graph, const Labels& nearest) {
-    const std::vector<Labels> members = members_of(nearest);
+inline std::vector<Edge> node_edges(const DensityGraph& graph, const Labels& nearest, Run& run) {
+    const auto contacts = contacts_of(graph, nearest, members_of(nearest), run);
     std::vector<Edge> edges;
-    std::vector<Index> place(members.size(), -1);
-    for (Label a = 0; a < std::ssize(members); ++a) {
-        const Index first = std::ssize(edges);
-        for (const Label i : members[a]) {
-            for (const auto [to, length] : graph.links_of(i)) {
-                const Label b = nearest[to];
-                if (b <= a) continue;
-                if (place[b] < first) {
-                    place[b] = std::ssize(edges);
-                    edges.push_back({a, b, 0});
-                }
-                edges[place[b]].weight +=
-                    (graph.mass[i] + graph.mass[to]) / (2 * graph.unit * length);
-            }
+    for (Label a = 0; a < std::ssize(contacts); ++a) {
+        for (const Contact& contact : contacts[a]) {
+            if (a < contact.to) edges.push_back({a, contact.to, contact.flow / graph.unit});
         }
     }
     return edges;
@@ -143,7 +134,7 @@ inline NodeModel local_nodes(const Points<double>& points, const DensityGraph& g
     NodeModel model;
     const Labels nearest = place_nodes(vertices, graph, labels, std::move(basins), model, run);
     model.node_radii = node_radii(vertices, graph, model, nearest, fences, run);
-    model.edges = node_edges(graph, nearest);
+    model.edges = node_edges(graph, nearest, run);
     return model;
 }
 

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <queue>
 #include <tuple>
 #include <vector>
 
-#include <covey/methods/ensemble/regions.hpp>
+#include <covey/methods/ensemble/plateaus.hpp>
+#include <covey/methods/ensemble/valley.hpp>
 
 namespace covey::ensemble {
 
@@ -31,7 +33,7 @@ inline Labels basins(const DensityGraph& graph, int choices) {
 inline bool only_repeats(const DensityGraph& graph) {
     return std::ranges::min(graph.copies) > 1 &&
            static_cast<double>(graph.size()) <=
-               std::max<double>(most_neighbors, std::sqrt(graph.rows()));
+               std::max<double>(most_neighbors, std::sqrt(graph.rows));
 }
 
 /// The coarsest basins that leave the merging a choice of `clusters`.
@@ -45,87 +47,94 @@ inline Labels first_regions(const DensityGraph& graph, Index clusters) {
     return basins(graph, 0);
 }
 
-/// Smallest first, merges each region with the one that it touches most, if hardly any valley
-/// parts them. That settles most merges with one measurement each.
-inline void merge_plateaus(Regions& regions, Index keep, Run& run) {
-    using Entry = std::pair<Index, Label>;
-    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> smallest;
-    for (Label region = 0; region < regions.slots(); ++region)
-        smallest.emplace(regions.size(region), region);
-    ValleyGauge gauge(regions.graph());
-    std::vector<double> contact(regions.slots());
-    Labels touched;
-    for (; !smallest.empty() && regions.count() > keep; run.stopped()) {
-        const auto [size, region] = smallest.top();
-        smallest.pop();
-        if (regions.size(region) != size) continue;
-        touched.clear();
-        regions.for_each_exit(region, [&](Label other, double length) {
-            if (contact[other] == 0) touched.push_back(other);
-            contact[other] += 1 / (length * length);
-        });
-        const Label partner =
-            std::ranges::max(touched, {}, [&](Label other) { return contact[other]; });
-        for (const Label other : touched) contact[other] = 0;
-        if (gauge.measure(regions.labels(), regions[region], regions[partner]).z > 0.5) continue;
-        const Label merged = regions.merge(region, partner);
-        smallest.emplace(regions.size(merged), merged);
-    }
-}
-
-/// Keeps the valleys between the regions in order, the weakest first.
+/// Keeps the valleys between the regions in order, the weakest first. A valley whose regions have
+/// grown is measured again only when it comes to the top, or before a real one is called weakest.
 class ValleyQueue {
 public:
     /// No valley around a region of fewer than `least_rows` rows is significant.
     ValleyQueue(Regions& regions, double least_rows, Run& run)
-        : regions_(&regions), gauge_(regions.graph()), least_rows_(least_rows) {
-        for (const Valley& valley : valleys_between(regions, run)) push(valley);
+        : regions_(&regions), run_(&run), gauge_(regions), least_rows_(least_rows) {
+        for (const auto& [a, b] : regions.linked_pairs())
+            anchors_.push_back({regions[a].vertices.front(), regions[b].vertices.front()});
+        measure_changed();
     }
 
     /// There must be two regions or more.
-    Valley weakest() {
-        while (!current(entries_.top())) entries_.pop();
-        return entries_.top().valley;
-    }
-
-    void merge_weakest() {
-        const Valley valley = weakest();
-        Regions& regions = *regions_;
-        const Label merged = regions.merge(valley.a, valley.b);
-        for (const Label other : regions.neighbors(merged)) {
-            push(gauge_.measure(regions.labels(), regions[merged], regions[other]));
+    Border weakest() {
+        while (true) {
+            const Entry top = entries_.top();
+            if (top.sizes !=
+                std::pair(regions_->size(top.border.a), regions_->size(top.border.b))) {
+                entries_.pop();
+                if (const auto border = claim(top.anchor))
+                    push(gauge_.measure(border->a, border->b));
+            } else if (top.border.significance <= 0 || !measure_changed()) {
+                return top.border;
+            }
         }
     }
 
+    void merge_weakest() {
+        const Border border = weakest();
+        regions_->merge(border.a, border.b);
+    }
+
 private:
+    /// A vertex on each side of a border, which finds its regions after any merges.
+    using Anchor = std::pair<Label, Label>;
+
     struct Entry {
         std::tuple<bool, double, Label, Label> strength;
-        Valley valley;
+        Border border;
+        Anchor anchor;
         std::pair<Index, Index> sizes;
         bool operator<(const Entry& other) const { return strength > other.strength; }
     };
 
-    [[nodiscard]] bool current(const Entry& entry) const {
-        return entry.sizes ==
-               std::pair(regions_->size(entry.valley.a), regions_->size(entry.valley.b));
+    /// The border, if it still exists and has changed since it was last claimed.
+    std::optional<Border> claim(Anchor anchor) {
+        const Label a = regions_->labels()[anchor.first];
+        const Label b = regions_->labels()[anchor.second];
+        const Index size = regions_->size(a) + regions_->size(b);
+        if (a == b || std::exchange(claimed_at_[std::minmax(a, b)], size) == size) return {};
+        return Border{.a = a, .b = b};
     }
 
-    void push(Valley valley) {
-        const double rows = std::min((*regions_)[valley.a].copies, (*regions_)[valley.b].copies);
-        if (rows < least_rows_) valley.significance = std::min(valley.significance, 0.0);
+    /// Returns whether any border had changed.
+    bool measure_changed() {
+        std::vector<Border> changed;
+        for (const Anchor& anchor : anchors_) {
+            if (const auto border = claim(anchor)) changed.push_back(*border);
+        }
+        if (changed.empty()) return false;
+        measure_all(changed, *regions_, *run_);
+        for (const Border& border : changed) push(border);
+        return true;
+    }
+
+    void push(Border border) {
+        const Regions& regions = *regions_;
+        const Label a = border.a;
+        const Label b = border.b;
+        if (std::min(regions.rows(a), regions.rows(b)) < least_rows_)
+            border.significance = std::min(border.significance, 0.0);
         // Doubtful valleys go before real ones, and of two alike that around a small region.
-        const bool real = valley.significance > 0;
-        const double strength =
-            (real ? valley.significance : valley.z) +
-            std::log(std::min(regions_->mass(valley.a), regions_->mass(valley.b)));
-        entries_.push({{real, strength, valley.a, valley.b},
-                       valley,
-                       {regions_->size(valley.a), regions_->size(valley.b)}});
+        const bool real = border.significance > 0;
+        const double strength = (real ? border.significance : border.z) +
+                                std::log(std::min(regions[a].mass, regions[b].mass));
+        entries_.push({{real, strength, a, b},
+                       border,
+                       {regions[a].vertices.front(), regions[b].vertices.front()},
+                       {regions.size(a), regions.size(b)}});
     }
 
     Regions* regions_;
+    Run* run_;
     ValleyGauge gauge_;
     double least_rows_;
+    std::vector<Anchor> anchors_;
+    /// For each pair of regions, their size when its border was last measured.
+    std::map<std::pair<Label, Label>, Index> claimed_at_;
     std::priority_queue<Entry> entries_;
 };
 
@@ -147,11 +156,10 @@ inline Merged merge_regions(const DensityGraph& graph, Index clusters, Run& run)
     if (clusters == 0 && only_repeats(graph))
         return {merged.basins, merged.basins, graph.size(), infinity, {{graph.size(), 0.0}}};
     constexpr Index scored = 10;
-    Regions regions(graph, merged.basins);
-    merge_plateaus(regions, 2 * clusters + scored, run);
+    Regions regions(graph, merge_plateaus(graph, merged.basins, clusters + scored, run));
     // A handful of rows far out are strays, not a cluster.
-    ValleyQueue queue(regions,
-                      clusters > 0 ? 0 : std::clamp(std::sqrt(graph.rows()) / 2, 2.0, 10.0), run);
+    ValleyQueue queue(regions, clusters > 0 ? 0 : std::clamp(std::sqrt(graph.rows) / 2, 2.0, 10.0),
+                      run);
     double strongest_merged = -infinity;
     const auto score = [&] {
         const double weakest = regions.count() > 1 ? queue.weakest().significance : infinity;

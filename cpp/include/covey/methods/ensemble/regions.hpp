@@ -1,109 +1,98 @@
-// Partitions of the neighbour graph, and the valleys on their borders.
+// A partition of the neighbour graph whose parts can be merged.
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include <covey/methods/ensemble/valley.hpp>
+#include <covey/methods/ensemble/density_graph.hpp>
 
 namespace covey::ensemble {
 
-/// A partition of a graph's vertices whose clusters can be measured and merged.
 class Regions {
 public:
+    struct Region {
+        Labels vertices;
+        /// Those of them that have, or once had, a link to another region.
+        Labels rim;
+        double copies = 0;
+        double mass = 0;
+    };
+
     Regions(const DensityGraph& graph, Labels labels)
         : graph_(&graph),
           labels_(std::move(labels)),
-          members_(members_of(labels_)),
-          copies_(members_.size()),
-          masses_(members_.size()) {
-        for (Index i = 0; i < graph.size(); ++i) {
-            copies_[labels_[i]] += graph.copies[i];
-            masses_[labels_[i]] += graph.mass[i];
-        }
-        count_ = std::ranges::count_if(copies_, [](double copies) { return copies > 0; });
-    }
-
-    [[nodiscard]] const DensityGraph& graph() const { return *graph_; }
-    [[nodiscard]] const Labels& labels() const { return labels_; }
-    /// One more than the largest label. A region that was merged away is empty.
-    [[nodiscard]] Label slots() const { return static_cast<Label>(members_.size()); }
-    [[nodiscard]] Index count() const { return count_; }
-    [[nodiscard]] Index size(Label region) const { return std::ssize(members_[region]); }
-    [[nodiscard]] double mass(Label region) const { return masses_[region]; }
-    [[nodiscard]] ValleyGauge::Cluster operator[](Label region) const {
-        // Rows of negligible weight are no evidence.
-        return {region, members_[region],
-                std::min(copies_[region], 10 * masses_[region] / graph_->typical_weight)};
-    }
-
-    /// Calls `visit(other region, length)` for each link that leaves `region`.
-    template <class Visit>
-    void for_each_exit(Label region, Visit visit) const {
-        for (const Label vertex : members_[region]) {
-            for (const auto [to, length] : graph_->links_of(vertex)) {
-                if (labels_[to] != region) visit(labels_[to], length);
+          regions_(std::ranges::max(labels_) + 1),
+          inland_lengths_(graph.size()) {
+        std::vector<Labels> members = members_of(labels_);
+        Labels last_seen_from(regions_.size(), -1);
+        for (Label a = 0; a < std::ssize(regions_); ++a) {
+            Region& region = regions_[a];
+            region.vertices = std::move(members[a]);
+            count_ += static_cast<Index>(!region.vertices.empty());
+            last_seen_from[a] = a;
+            for (const Label i : region.vertices) {
+                region.copies += graph.copies[i];
+                region.mass += graph.mass[i];
+                Label foreign = 0;
+                float total = 0;
+                const auto links = graph.links_of(i);
+                for (const auto [to, length] : links) {
+                    foreign |= labels_[to] ^ a;
+                    total += length;
+                }
+                if (foreign == 0) {
+                    inland_lengths_[i] = total / static_cast<float>(links.size());
+                    continue;
+                }
+                region.rim.push_back(i);
+                for (const Link& link : links) {
+                    const Label b = labels_[link.to];
+                    if (std::exchange(last_seen_from[b], a) != a && a < b)
+                        pairs_.emplace_back(a, b);
+                }
             }
         }
     }
 
-    [[nodiscard]] Labels neighbors(Label region) const {
-        Mask listed(slots());
-        Labels found;
-        for_each_exit(region, [&](Label other, float) {
-            if (std::exchange(listed[other], 1) == 0) found.push_back(other);
-        });
-        return found;
+    [[nodiscard]] const DensityGraph& graph() const { return *graph_; }
+    [[nodiscard]] const Labels& labels() const { return labels_; }
+    [[nodiscard]] Index count() const { return count_; }
+    [[nodiscard]] const Region& operator[](Label region) const { return regions_[region]; }
+    /// 0 for a region that was merged away.
+    [[nodiscard]] Index size(Label region) const { return std::ssize(regions_[region].vertices); }
+    /// The rows that count as evidence: not those of negligible weight.
+    [[nodiscard]] double rows(Label region) const {
+        return std::min(regions_[region].copies,
+                        10 * regions_[region].mass / graph_->typical_weight);
+    }
+    /// The mean length of a vertex's links; 0 if it is on a rim.
+    [[nodiscard]] float inland_length(Label vertex) const { return inland_lengths_[vertex]; }
+    /// The regions that were linked before any merge.
+    [[nodiscard]] const std::vector<std::pair<Label, Label>>& linked_pairs() const {
+        return pairs_;
     }
 
-    /// Returns the label that remains.
-    Label merge(Label a, Label b) {
+    void merge(Label a, Label b) {
         if (size(a) < size(b)) std::swap(a, b);
-        for (const Label vertex : members_[b]) labels_[vertex] = a;
-        members_[a].insert(members_[a].end(), members_[b].begin(), members_[b].end());
-        members_[b] = {};
-        copies_[a] += copies_[b];
-        masses_[a] += masses_[b];
+        Region& kept = regions_[a];
+        const Region gone = std::exchange(regions_[b], {});
+        for (const Label vertex : gone.vertices) labels_[vertex] = a;
+        kept.vertices.insert(kept.vertices.end(), gone.vertices.begin(), gone.vertices.end());
+        kept.rim.insert(kept.rim.end(), gone.rim.begin(), gone.rim.end());
+        kept.copies += gone.copies;
+        kept.mass += gone.mass;
         --count_;
-        return a;
     }
 
 private:
     const DensityGraph* graph_;
     Labels labels_;
-    std::vector<Labels> members_;
-    std::vector<double> copies_;
-    std::vector<double> masses_;
+    std::vector<Region> regions_;
+    std::vector<std::pair<Label, Label>> pairs_;
+    std::vector<float> inland_lengths_;
     Index count_ = 0;
 };
-
-/// The valley between each two linked regions.
-inline std::vector<Valley> valleys_between(const Regions& regions, Run& run) {
-    std::vector<Valley> valleys;
-    for (Label a = 0; a < regions.slots(); ++a) {
-        if (regions.size(a) == 0) continue;
-        for (const Label b : regions.neighbors(a)) {
-            if (a < b) valleys.push_back({.a = a, .b = b});
-        }
-    }
-    std::vector gauges(run.threads(), ValleyGauge(regions.graph()));
-    run.for_blocks(std::ssize(valleys), 64, [&](Index begin, Index end, int worker) {
-        for (Valley& valley : std::span(valleys).subspan(begin, end - begin)) {
-            valley = gauges[worker].measure(regions.labels(), regions[valley.a], regions[valley.b]);
-        }
-    });
-    return valleys;
-}
-
-/// Judges any partition of the rows from which `graph` was built.
-inline std::vector<Valley> valleys_between(const DensityGraph& graph, const Labels& row_labels,
-                                           Run& run) {
-    require(row_labels.size() == graph.vertex_of.size() && std::ranges::min(row_labels) >= 0,
-            "each row needs a label that is not negative");
-    Labels labels(graph.size());
-    for (Index i = 0; i < graph.size(); ++i) labels[i] = row_labels[graph.source[i]];
-    return valleys_between(Regions(graph, std::move(labels)), run);
-}
 
 }  // namespace covey::ensemble
