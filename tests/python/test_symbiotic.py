@@ -61,3 +61,10 @@ def test_published_cs_objective_equals_the_metric():
     X, _ = grid_blobs(3, 30)
     model = SymbioticKMeans.paper("isosk", "cs", 4, max_iter=10, random_state=0).fit(X)
     assert model.objective_ == pytest.approx(cs_score(X, model.labels_))
+
+
+@pytest.mark.parametrize(("d", "k", "gap"), [(40, 12, 5), (500, 20, 8)])
+def test_groups_that_all_lie_beside_each_other_are_counted(d, k, gap):
+    X = np.random.default_rng(0).normal(size=(5000, d))
+    X[np.arange(5000), np.arange(5000) % k] += gap / np.sqrt(2)
+    assert SymbioticKMeans(random_state=0).fit(X).n_clusters_ == k

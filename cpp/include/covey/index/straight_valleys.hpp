@@ -12,12 +12,27 @@ namespace tubes {
 /// A window reaches a third of the way from one mean to the other.
 inline constexpr float windows_per_line = 3;
 
+/// Walls take time quadratic in the clusters, so larger partitions go without.
+inline constexpr Index most_walled = 64;
+
+/// In many columns a tube that holds its own clusters also takes in those beside it. So it ends
+/// half-way to each of those, along its whole length. Its cross-section stays convex, and in one
+/// cloud there is still no valley.
+struct Wall {
+    Index cluster = 0;
+    /// A row is inside if it is nearer to the tube's first mean than `slope * place + offset` plus
+    /// its distance to that cluster's.
+    float slope = 0;
+    float offset = 0;
+};
+
 /// Lengths are squared and in frame units.
 struct Tube {
     Index a = 0;
     Index b = 0;
     float length = 0;
     float radius = 0;
+    std::vector<Wall> walls = {};
 };
 
 using Counts = std::array<double, 3>;
@@ -97,6 +112,18 @@ private:
                 continue;
             const double radius = std::max({width(a), width(b), 1e-3 * apart_(a, b)});
             tubes_.push_back({a, b, static_cast<float>(apart_(a, b)), static_cast<float>(radius)});
+            if (points_.cols > 2 && means_.rows() <= most_walled) build_walls(tubes_.back());
+        }
+    }
+
+    void build_walls(Tube& tube) const {
+        const double length = apart_(tube.a, tube.b);
+        for (Index c = 0; c < means_.rows() && length > 0; ++c) {
+            const double along = (apart_(tube.a, c) + length - apart_(tube.b, c)) / 2;
+            const double aside = apart_(tube.a, c) - along * along / length;
+            if (members_[c].weight > 0 && aside > length / 4 && can_reach(c, tube))
+                tube.walls.push_back({c, static_cast<float>(2 * along),
+                                      static_cast<float>(-along * along / length)});
         }
     }
 
@@ -111,30 +138,33 @@ private:
     /// What the rows of cluster `c` add to each tube that they can reach.
     [[nodiscard]] std::vector<std::pair<Index, Counts>> count_cluster(Index c) const {
         std::vector<std::pair<Index, Counts>> found;
-        std::vector<Index> slots(means_.rows(), -1);
+        Mask listed(means_.rows());
         std::vector<float> ends;
-        Index used = 0;
+        std::vector<Index> needed;
+        const auto need = [&](Index j) {
+            if (std::exchange(listed[j], 1) != 0) return;
+            needed.push_back(j);
+            for (Index col = 0; col < points_.cols; ++col)
+                ends.push_back(frame_.place(means_(j, col), col));
+        };
         for (Index t = 0; t < std::ssize(tubes_); ++t) {
             if (!can_reach(c, tubes_[t])) continue;
             found.push_back({t, {}});
-            for (const Index end : {tubes_[t].a, tubes_[t].b}) {
-                if (slots[end] >= 0) continue;
-                slots[end] = used++;
-                for (Index col = 0; col < points_.cols; ++col)
-                    ends.push_back(frame_.place(means_(end, col), col));
-            }
+            need(tubes_[t].a);
+            need(tubes_[t].b);
+            for (const Wall& wall : tubes_[t].walls) need(wall.cluster);
         }
 
         const Members& own = members_[c];
         std::vector<TileColumn> tile(points_.cols);
-        std::vector<TileColumn> scores(used);
+        std::vector<TileColumn> scores(means_.rows());
         std::vector<std::array<simd::Floats, 3>> sums(found.size());
         for (Index first = 0; first < std::ssize(own.rows); first += tile_rows) {
             const auto count =
                 static_cast<int>(std::min<Index>(tile_rows, std::ssize(own.rows) - first));
             pack_tile(points_, frame_, &own.rows[first], count, tile.data());
-            direct_scores(tile.data(), points_.cols, ends.data(), used,
-                          [&](Index j, const TileColumn& to_end) { scores[j] = to_end; });
+            direct_scores(tile.data(), points_.cols, ends.data(), std::ssize(needed),
+                          [&](Index j, const TileColumn& to_end) { scores[needed[j]] = to_end; });
             for (int h = 0; h < 2; ++h) {
                 const auto weights = simd::generate([&](std::size_t lane) {
                     const auto r = h * tile_lanes + static_cast<int>(lane);
@@ -145,9 +175,7 @@ private:
                 const auto pull = weights / simd::max(static_cast<float>(own.weight) - weights,
                                                       weights * 1e-3F + 1e-30F);
                 for (std::size_t f = 0; f < found.size(); ++f) {
-                    const Tube& tube = tubes_[found[f].first];
-                    count_rows(tube, c, scores[slots[tube.a]].half[h],
-                               scores[slots[tube.b]].half[h], weights, pull, sums[f]);
+                    count_rows(tubes_[found[f].first], c, scores, h, weights, pull, sums[f]);
                 }
             }
         }
@@ -157,22 +185,31 @@ private:
         return found;
     }
 
-    /// `pull` is the share of the way to its mean by which each row of cluster `c` has moved it.
-    static void count_rows(const Tube& tube, Index c, simd::Floats to_a, simd::Floats to_b,
+    /// `scores` are the rows' squared distances to the means, and `pull` is the share of the way to
+    /// its mean by which each row of cluster `c` has moved it. In many columns that pull would dig
+    /// a valley where there is none, so a row is measured from the mean of the others.
+    static void count_rows(const Tube& tube, Index c, std::span<const TileColumn> scores, int half,
                            simd::Floats weights, simd::Floats pull,
                            std::array<simd::Floats, 3>& sums) {
         const bool mirrored = c == tube.b;
-        if (mirrored) std::swap(to_a, to_b);
-        const auto along = (to_a + tube.length - to_b) * 0.5F;
+        const auto to_near = scores[mirrored ? tube.b : tube.a].half[half];
+        const auto to_far = scores[mirrored ? tube.a : tube.b].half[half];
+        const auto along = (to_near + tube.length - to_far) * 0.5F;
         auto place = along * (1 / (tube.length + 1e-30F));
-        weights = to_a - along * place <= tube.radius ? weights : simd::Floats{};
+        weights = to_near - along * place <= tube.radius ? weights : simd::Floats{};
+        if (simd::set_lanes(weights > 0) == 0) return;
         if (c == tube.a || mirrored) {
-            // Measured from the mean of the other rows: in many columns a row's own pull would
-            // dig a valley where there is none.
-            place = (1 + pull) * (along + pull * to_a) /
-                    (tube.length + pull * (2 * along + pull * to_a) + 1e-30F);
+            place = (1 + pull) * (along + pull * to_near) /
+                    (tube.length + pull * (2 * along + pull * to_near) + 1e-30F);
         }
         if (mirrored) place = 1 - place;
+        const auto to = [&](Index j) {
+            return j == c ? scores[j].half[half] * (1 + pull) * (1 + pull) : scores[j].half[half];
+        };
+        auto nearest = to(tube.a);
+        for (const Wall& wall : tube.walls)
+            nearest = simd::min(to(wall.cluster) + wall.slope * place + wall.offset, nearest);
+        weights = nearest < to(tube.a) ? simd::Floats{} : weights;
         for (int w = 0; w < 3; ++w) {
             const auto off = (place - 0.5F * static_cast<float>(w)) * windows_per_line;
             sums[w] += weights * simd::max(1 - simd::max(off, -off), simd::Floats{});

@@ -3,6 +3,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include <covey/support/pages.hpp>
 #include <covey/support/random.hpp>
 #include <covey/support/run.hpp>
 
@@ -18,33 +19,54 @@ inline Matrix<double> project(const Matrix<double>& rows, const Matrix<double>& 
     return coordinates;
 }
 
+/// Each axis times the rows' scatter matrix, which is never formed.
+inline Matrix<double> stretch(const Matrix<double>& axes, const Matrix<double>& rows,
+                              Weights weights, Run& run) {
+    // A block is read twice, so it should stay in the cache.
+    constexpr Index block = 128;
+    const Index share = block * std::max<Index>(4, rows.rows() / block / 16 + 1);
+    std::vector<Matrix<double>> parts((rows.rows() + share - 1) / share);
+    run.for_blocks(rows.rows(), share, [&](Index begin, Index end, int) {
+        Matrix<double>& sum = parts[begin / share].setZero(axes.rows(), axes.cols());
+        Matrix<double> scores;
+        for (Index first = begin; first < end; first += block) {
+            const auto some = rows.middleRows(first, std::min(block, end - first));
+            scores.noalias() = axes * some.transpose();
+            for (Index i = 0; i < some.rows() && !weights.empty(); ++i)
+                scores.col(i) *= weights[first + i];
+            sum.noalias() += scores * some;
+        }
+    });
+    for (std::size_t part = 1; part < parts.size(); ++part) parts.front() += parts[part];
+    return std::move(parts.front());
+}
+
 /// Up to `count` orthonormal axes, one to a row, the widest first. `rows` must be centred. Axes
 /// along which the rows do not vary are left out.
 inline Matrix<double> principal_axes(const Matrix<double>& rows, Weights weights, Index count,
                                      Random& random, Run& run) {
-    const Matrix<double> columns = rows.transpose();
-    Matrix<double> axes =
-        Matrix<double>::Identity(rows.cols(), rows.cols() <= count ? rows.cols() : 0);
-    const int rounds = axes.size() > 0 ? 1 : 3;
-    if (axes.size() == 0) {
-        axes.resize(count, rows.cols());
-        for (double& value : std::span(axes.data(), axes.size())) value = random.uniform(-1, 1);
-    }
-    for (int round = 0; round < rounds; ++round) {
-        Matrix<double> scores = project(rows, axes, run).transpose();
-        for (Index i = 0; i < std::ssize(weights); ++i) scores.col(i) *= weights[i];
-        const Matrix<double> stretched = project(columns, scores, run).transpose();
+    const bool all = rows.cols() <= count;
+    Matrix<double> axes = Matrix<double>::Identity(all ? rows.cols() : count, rows.cols());
+    if (!all) std::generate_n(axes.data(), axes.size(), [&] { return random.uniform(-1, 1); });
+    // Axes that barely stand out from the noise of many columns take several rounds to emerge.
+    constexpr int most_rounds = 10;
+    Eigen::VectorXd before;
+    for (int round = 0; round < most_rounds; ++round) {
+        const Matrix<double> stretched = stretch(axes, rows, weights, run);
         const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
             Eigen::MatrixXd(project(stretched, stretched, run)));
-        const Eigen::VectorXd& squares = solver.eigenvalues();
-        const Index last = squares.size() - 1;
-        Matrix<double> turn(std::max<Index>(1, (squares.array() > 1e-14 * squares[last]).count()),
+        const Eigen::VectorXd squares = solver.eigenvalues().reverse();
+        Matrix<double> turn(std::max<Index>(1, (squares.array() > 1e-14 * squares[0]).count()),
                             squares.size());
-        for (Index a = 0; a < turn.rows(); ++a) {
+        for (Index a = 0; a < turn.rows(); ++a)
             turn.row(a) =
-                solver.eigenvectors().col(last - a) / std::sqrt(squares[last - a] + 1e-300);
-        }
+                solver.eigenvectors().col(squares.size() - 1 - a) / std::sqrt(squares[a] + 1e-300);
         axes = project(turn, stretched.transpose(), run);
+        const Index kept = axes.rows();
+        if (all || run.stopped()) break;
+        if (round > 1 && (squares.head(kept).array() < 1.15 * before.head(kept).array()).all())
+            break;
+        before = squares;
     }
     return axes;
 }
@@ -61,16 +83,29 @@ struct Projection {
     double scale = 1;
     Matrix<double> axes;
 
-    Projected operator()(Matrix<double> rows, Run& run) const {
-        rows = (rows.rowwise() - mean) * scale;
-        std::vector<double> residuals(rows.rows());
-        if (axes.size() == 0) return {std::move(rows), std::move(residuals)};
-        Matrix<double> coordinates = project(rows, axes, run);
-        for (Index i = 0; i < rows.rows(); ++i) {
-            residuals[i] =
-                std::max(0.0, rows.row(i).squaredNorm() - coordinates.row(i).squaredNorm());
-        }
-        return {std::move(coordinates), std::move(residuals)};
+    template <class T>
+    Projected operator()(const Points<T>& rows, Run& run) const {
+        const bool turned = axes.size() > 0;
+        Projected result{Matrix<double>(rows.rows, turned ? axes.rows() : rows.cols),
+                         std::vector<double>(rows.rows)};
+        prefer_huge_pages(result.coordinates.data(), result.coordinates.size() * sizeof(double));
+        run.for_blocks(rows.rows, rows_per_task(4 * rows.cols), [&](Index begin, Index end, int) {
+            Matrix<double> placed(turned ? end - begin : 0, rows.cols);
+            double* __restrict to = turned ? placed.data() : &result.coordinates(begin, 0);
+            const double* __restrict origin = mean.data();
+            const double factor = scale;
+            for (Index i = begin; i < end; ++i, to += rows.cols) {
+                for (Index c = 0; c < rows.cols; ++c) to[c] = (rows.row(i)[c] - origin[c]) * factor;
+            }
+            if (!turned) return;
+            result.coordinates.middleRows(begin, end - begin).noalias() = placed * axes.transpose();
+            for (Index i = begin; i < end; ++i) {
+                result.squared_residuals[i] =
+                    std::max(0.0, placed.row(i - begin).squaredNorm() -
+                                      result.coordinates.row(i).squaredNorm());
+            }
+        });
+        return result;
     }
 };
 

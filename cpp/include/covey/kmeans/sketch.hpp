@@ -89,21 +89,24 @@ inline Sketch sketch_of(Summary summary, const SketchOptions& options, Random& r
     remove_strays(summary, options.least_rows, run);
     const Points<double> rows = summary.points();
     Projection projection{cluster_means(rows, Labels(rows.rows), 1, run), 1, {}};
-    const double reach = (summary.rows.rowwise() - projection.mean).cwiseAbs().maxCoeff();
+    double reach = 0;
+    for (Index i = 0; i < rows.rows; ++i)
+        reach = std::max(reach, (summary.rows.row(i) - projection.mean).cwiseAbs().maxCoeff());
     require(reach < 1e150, "the values are too large: their squares overflow");
     if (std::isnormal(reach)) projection.scale = 1 / reach;
     if (rows.cols > options.cols) {
-        projection.axes = principal_axes(projection(summary.rows, run).coordinates, rows.weights,
+        projection.axes = principal_axes(projection(rows, run).coordinates, rows.weights,
                                          options.cols, random, run);
     }
-    auto [coordinates, residuals] = projection(summary.rows, run);
+    auto [coordinates, residuals] = projection(rows, run);
 
     Eigen::RowVectorXd steps(rows.cols);
     for (Index c = 0; c < rows.cols; ++c)
         steps[c] = options.steps.empty() ? column_step(summary.rows, c) : options.steps[c];
     Matrix<double> smeared =
         steps.maxCoeff() > 0
-            ? projection(smear(summary.rows, steps, Random(random.bits()), run), run).coordinates
+            ? projection(points_of(smear(summary.rows, steps, Random(random.bits()), run)), run)
+                  .coordinates
             : coordinates;
     Matrix<double> deviations = projection.axes.size() > 0
                                     ? projection.axes
