@@ -169,3 +169,39 @@ def test_works_in_a_pipeline_with_pandas_output():
     pipeline = make_pipeline(AutoCluster(random_state=0)).set_output(transform="pandas").fit(table)
     assert "channel=web" in pipeline.transform(table)
     np.testing.assert_array_equal(pipeline.predict(table), pipeline[0].labels_)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_chance_gaps_in_one_column_are_no_groups(seed):
+    assert fit(np.random.default_rng(seed).random((500, 1))).n_clusters_ == 1
+
+
+@pytest.mark.parametrize("given", [False, True])
+def test_rings_are_found_beside_a_category(given):
+    X, truth = CASES["rings"]()
+    rng = np.random.default_rng(0)
+    hint = np.where(rng.random(len(X)) < 0.8, truth, 1 - truth)
+    table = pd.DataFrame(X, columns=["x", "y"]).assign(kind=np.array(["a", "b"])[hint])
+    assert agreement(fit(table, 2 if given else "auto"), truth) > 0.98
+
+
+def test_latent_classes_are_found_nearly_as_well_as_by_their_own_model():
+    rng = np.random.default_rng(0)
+    truth = rng.choice(3, 3000, p=[0.6, 0.3, 0.1])
+    shares = rng.dirichlet(np.full(4, 0.7), size=(10, 3))
+    codes = (rng.random((10, 3000, 1)) > shares.cumsum(axis=2)[:, truth]).sum(axis=2)
+    logs = sum(np.log(own[:, levels]) for own, levels in zip(shares, codes, strict=True))
+    best = adjusted_rand_score(truth, (logs.T + np.log([0.6, 0.3, 0.1])).argmax(axis=1))
+    table = pd.DataFrame(np.array(list("abcd"))[codes.T]).add_prefix("q")
+    model = fit(table, 3)
+    assert agreement(model, truth) > best - 0.02
+    np.testing.assert_array_equal(model.predict(table[::-1]), model.labels_[::-1])
+
+
+def test_numbers_are_scaled_by_their_formula_in_any_batch():
+    X = np.random.default_rng(0).lognormal(size=(301, 3)) * [1, 1e3, 1e-3]
+    model = fit(X, 2)
+    scaling = model._preparation.scaling
+    expected = scaling.gain * np.arcsinh((X - scaling.center) / scaling.width)
+    np.testing.assert_allclose(model.transform(X), expected, atol=1e-13)
+    np.testing.assert_array_equal(model.transform(X[7:8]), model.transform(X)[7:8])

@@ -206,3 +206,16 @@ def test_unseen_categories_and_reordered_columns(make):
     first, second = (model.predict(table.assign(channel=level)) for level in ("fax", "pigeon"))
     np.testing.assert_array_equal(first, second)
     assert (first == model.labels_).mean() > 0.9
+
+
+@pytest.mark.parametrize("make", [covey.AutoCluster, covey.SwarmMedoids])
+def test_a_table_that_is_labelled_in_parts(make):
+    X = np.random.default_rng(0).normal(size=(3000, 400))
+    X[::3] += 2
+    model = make(2, random_state=0).fit(X)
+    np.testing.assert_array_equal(model.predict(X), model.labels_)
+    np.testing.assert_array_equal(model.predict_outliers(X), model.outliers_)
+    np.testing.assert_allclose(model.transform(X)[-5:], model.transform(X[-5:]))
+    X[2900, 17] = np.inf
+    with pytest.raises(ValueError, match=r"Column 17 contains infinity \(first in row 2,901 of"):
+        model.predict(X)

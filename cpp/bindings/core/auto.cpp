@@ -1,4 +1,3 @@
-#include <covey/methods/auto/holes.hpp>
 #include <covey/methods/auto_cluster.hpp>
 
 #include "centers.hpp"
@@ -13,6 +12,7 @@ py::dict auto_model_to_dict(AutoModel& model) {
         "means"_a = to_numpy(std::move(model.units.means)),
         "whiteners"_a = to_numpy(std::move(model.units.whiteners)),
         "log_peaks"_a = to_numpy(std::move(model.units.log_peaks)),
+        "level_logs"_a = to_numpy(std::move(model.units.level_logs)),
         "unit_labels"_a = to_numpy(std::move(model.unit_labels)),
         "radii"_a = to_numpy(std::move(model.radii)), "residual_radius"_a = model.residual_radius);
 }
@@ -30,6 +30,8 @@ AutoModel auto_model_from_dict(const py::dict& parts) {
         {},
         {},
         parts["residual_radius"].cast<double>()};
+    // Models of release 0.1.0 have none.
+    if (parts.contains("level_logs")) model.units.level_logs = matrix("level_logs");
     const auto labels = parts["unit_labels"].cast<Array<Label>>();
     const auto radii = parts["radii"].cast<Array<double>>();
     model.unit_labels.assign(labels.data(), labels.data() + labels.size());
@@ -43,22 +45,28 @@ AutoModel auto_model_from_dict(const py::dict& parts) {
     const bool units_fit = model.units.round() || (std::ssize(model.units.log_peaks) == units &&
                                                    model.units.whiteners.rows() == units * cols &&
                                                    model.units.whiteners.cols() == cols);
-    require(units > 0 && cols > 0 && labels.size() == units && radii.size() == units &&
-                projection_fits && units_fit,
+    const Matrix<double>& logs = model.units.level_logs;
+    const bool levels_fit = logs.cols() == (logs.rows() > 0 ? units : 0);
+    require(levels_fit && units > 0 && cols > 0 && labels.size() == units &&
+                radii.size() == units && projection_fits && units_fit,
             "the model is damaged");
     return model;
+}
+
+Levels levels_of(const Array<std::int8_t>& levels) {
+    const auto codes = view_of(levels);
+    return {codes.data(), codes.rows(), codes.cols()};
 }
 
 py::dict fit_auto(const py::array& rows, const OptionalWeights& weights, Index clusters,
                   Index max_clusters, std::uint8_t method, const Array<double>& steps,
                   const Array<std::int8_t>& levels, Index numbers, bool related, std::uint64_t seed,
                   const Control& control) {
-    const auto codes = view_of(levels);
     const AutoOptions options{.clusters = clusters,
                               .max_clusters = max_clusters,
                               .method = static_cast<AutoMethod>(method),
                               .steps = span_of(steps),
-                              .levels = {codes.data(), codes.rows(), codes.cols()},
+                              .levels = levels_of(levels),
                               .numbers = numbers,
                               .related = related,
                               .seed = seed};
@@ -77,37 +85,21 @@ py::dict fit_auto(const py::array& rows, const OptionalWeights& weights, Index c
                     "separated"_a = result.separated, "at_bound"_a = result.at_bound);
 }
 
-py::tuple place_by_auto_model(const py::array& rows, const py::dict& parts,
-                              const Control& control) {
+py::tuple place_by_auto_model(const py::array& rows, const Array<std::int8_t>& levels,
+                              const py::dict& parts, bool outliers, const Control& control) {
     const AutoModel model = auto_model_from_dict(parts);
+    const Levels codes = levels_of(levels);
     Placement placed = run_on_rows(rows, {}, control, [&](const auto& points, Run& run) {
-        return place_rows(points, model, run);
+        return place_rows(points, codes, model, run, outliers);
     });
     return py::make_tuple(to_numpy(std::move(placed.labels)),
                           mask_to_numpy(std::move(placed.outliers)));
 }
 
-template <class T>
-void fill_holes_in_place(py::array_t<T, py::array::c_style> rows, const Array<double>& prototypes,
-                         const Control& control) {
-    const Matrix<double> copy = view_of(prototypes);
-    require(rows.ndim() == 2 && rows.shape(1) == copy.cols(),
-            "the prototypes must be as wide as the rows");
-    T* const data = rows.mutable_data();
-    const Index count = rows.shape(0);
-    without_gil([&] {
-        Run run(control);
-        automatic::fill_holes(data, count, copy, run);
-    });
-}
-
 const Section auto_section([](py::module_& module) {
     module.def("auto_cluster", &fit_auto, "rows"_a, "weights"_a, "clusters"_a, "max_clusters"_a,
                "method"_a, "steps"_a, "levels"_a, "numbers"_a, "related"_a, "seed"_a, "control"_a);
-    module.def("place_rows", &place_by_auto_model, "rows"_a, "model"_a, "control"_a);
-    module.def("fill_holes", &fill_holes_in_place<float>, "rows"_a.noconvert(), "prototypes"_a,
-               "control"_a);
-    module.def("fill_holes", &fill_holes_in_place<double>, "rows"_a.noconvert(), "prototypes"_a,
+    module.def("place_rows", &place_by_auto_model, "rows"_a, "levels"_a, "model"_a, "outliers"_a,
                "control"_a);
 });
 

@@ -15,7 +15,8 @@ from covey._words import listing
 from covey.estimators.base import Clusterer
 from covey.preparation import prepare
 from covey.profiles import profile_clusters
-from covey.tables import as_frame, as_table, encode
+from covey.tables import Encoded, as_frame, as_table, encode
+from covey.tables.encoding import naming_infinity
 
 METHODS = ["auto", "kmeans", "gaussian", "ensemble"]  # in the order of the core's enumeration
 
@@ -132,7 +133,7 @@ class AutoCluster(TransformerMixin, Clusterer):
 
     def predict(self, X: Any) -> NDArray[np.int32]:
         """Return the cluster of each raw row. Columns are matched by name."""
-        return self._place(X)[0]
+        return self._place(X, outliers=False)[0]
 
     def predict_outliers(self, X: Any) -> NDArray[np.bool_]:
         """Return whether each raw row is a stray."""
@@ -142,7 +143,7 @@ class AutoCluster(TransformerMixin, Clusterer):
         """Return the rows as they are clustered: scaled numbers, then indicators, with no holes."""
         check_is_fitted(self)
         encoded = encode(X, self._preparation.schema, type(self).__name__)
-        with self._predict_control() as control:
+        with self._predict_control() as control, naming_infinity(encoded, self._preparation.schema):
             return self._preparation.matrix(encoded, control)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
@@ -160,10 +161,18 @@ class AutoCluster(TransformerMixin, Clusterer):
             description["share"] = sizes / sizes.sum()
         return description
 
-    def _place(self, X: Any) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        matrix = np.asarray(self.transform(X))
-        with self._predict_control() as control:
-            return core.place_rows(matrix, self._model, control)
+    def _place(self, X: Any, outliers: bool = True) -> list[NDArray[Any]]:
+        """Return the labels and, if asked, which rows are outliers."""
+        check_is_fitted(self)
+        preparation = self._preparation
+        encoded = encode(X, preparation.schema, type(self).__name__)
+
+        def place(rows: Encoded) -> Any:
+            matrix, levels = preparation.matrix(rows, control), preparation.levels(rows)
+            return core.place_rows(matrix, levels, self._model, outliers, control)[: 1 + outliers]
+
+        with self._predict_control() as control, naming_infinity(encoded, preparation.schema):
+            return encoded.by_parts(place)
 
     def _store_names(self) -> None:
         names = self._preparation.schema.names

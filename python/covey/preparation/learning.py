@@ -46,7 +46,9 @@ def prepare(
         flaws = {column.name: "unrelated to the other columns" for column in schema.categories}
         schema, encoded = _without(flaws, schema, encoded, treatments)
         preparation, sample = _learn(schema, encoded, weights, settings["scale"], treatments)
-    preparation.prototypes = _find_prototypes(preparation.with_holes(sample), control)
+    preparation.prototypes = _find_prototypes(
+        preparation.matrix(sample, control, fill=False), control
+    )
 
     used = {column.name for column in schema.columns}
     decisions = pd.DataFrame(
@@ -109,7 +111,7 @@ def _weigh_categories(
     columns, n_numbers = preparation.schema.categories, len(preparation.schema.numbers)
     widths = [1] * n_numbers + [cells.shape[1] for cells in preparation.indicators]
     owners = np.repeat(np.arange(len(widths)), widths)
-    cells = _mean_filled(preparation.with_holes(sample))
+    cells = _mean_filled(preparation.matrix(sample, control, fill=False))
     explained = relevance.explained_shares(cells, owners)
     wanted = np.array([column.name in forced for column in columns])
     numbers_as_one = np.maximum(owners, n_numbers - 1)

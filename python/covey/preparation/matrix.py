@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from covey._checks import check_memory
+from covey._memory import check_memory
 from covey._native import core
 from covey.preparation.scaling import Floats, Scaling
 from covey.tables import Encoded, Schema
-
-_BLOCK_CELLS = 2**17  # temporaries of this size stay in the cache
 
 
 @dataclass(eq=False)
@@ -54,30 +52,21 @@ class Preparation:
             ]
         return names
 
-    def matrix(self, encoded: Encoded, control: Any) -> NDArray[np.floating]:
-        matrix = self.with_holes(encoded)
-        core.fill_holes(matrix, self.prototypes, control)
+    def matrix(self, encoded: Encoded, control: Any, *, fill: bool = True) -> NDArray[np.floating]:
+        """Return the prepared rows; without ``fill``, a hole is NaN."""
+        shape = len(encoded.numbers), len(self.steps)
+        check_memory(shape[0] * shape[1] * np.dtype(self.dtype).itemsize, "The prepared table")
+        matrix = np.empty(shape, self.dtype)
+        holes = self.scaling.write(encoded, self.indicators, matrix, control)
+        if holes and fill:
+            core.fill_holes(matrix, self.prototypes, control)
         return matrix
 
     def levels(self, encoded: Encoded) -> NDArray[np.int8]:
-        """Return each row's level in each category, the rare ones as one, and -1 for a hole."""
+        """Return each row's level in each category, the rare ones as one, and -1 if unknown."""
         levels = np.empty(encoded.codes.shape, np.int8)
         for j, cells in enumerate(self.indicators):
             numbers = np.where(cells.max(axis=1) > 0, cells.argmax(axis=1), cells.shape[1])
-            numbers[-1] = -1
+            numbers[-2:] = -1
             levels[:, j] = numbers.astype(np.int8).take(encoded.codes[:, j])
         return levels
-
-    def with_holes(self, encoded: Encoded) -> NDArray[np.floating]:
-        n_rows, width = len(encoded.numbers), len(self.steps)
-        check_memory(n_rows * width * np.dtype(self.dtype).itemsize, "The prepared table")
-        matrix = np.empty((n_rows, width), self.dtype)
-        indicators = [cells.astype(self.dtype) for cells in self.indicators]
-        block = max(256, _BLOCK_CELLS // width)
-        for begin in range(0, n_rows, block):
-            rows = slice(begin, begin + block)
-            # The clip keeps a wild stray finite when it is squared.
-            parts = [self.scaling(encoded.numbers[rows]).clip(-1e15, 1e15)]
-            parts += [cells.take(encoded.codes[rows, j], 0) for j, cells in enumerate(indicators)]
-            np.concatenate(parts, axis=1, out=matrix[rows])
-        return matrix

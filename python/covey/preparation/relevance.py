@@ -65,4 +65,4 @@ def has_gaps(numbers: Floats, control: Any) -> bool:
     """Whether these complete, scaled numbers fall into separate groups by themselves."""
     no_levels = np.empty((len(numbers), 0), np.int8)
     found = core.auto_cluster(numbers, None, 0, 0, 0, np.empty(0), no_levels, 0, False, 0, control)
-    return bool(found["separated"])
+    return bool(found["labels"].any())

@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from covey.tables import Column
+from covey._control import control
+from covey._native import core
+from covey.tables import Column, Encoded
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -28,12 +30,16 @@ class Scaling:
     gain: Floats | None = None
 
     def __call__(self, numbers: Floats) -> Floats:
-        scaled = numbers - self.center
-        scaled /= self.width
-        if self.gain is not None:
-            np.arcsinh(scaled, out=scaled)
-            scaled *= self.gain
+        scaled = np.empty(numbers.shape)
+        with control(1) as one_thread:
+            self.write(Encoded.of_numbers(numbers), [], scaled, one_thread)
         return scaled
+
+    def write(
+        self, rows: Encoded, indicators: list[Floats], out: NDArray[Any], threads: Any
+    ) -> bool:
+        """Write the scaled numbers, then the indicators. Return whether there are holes."""
+        return core.prepare_rows(rows, self.center, self.width, self.gain, indicators, out, threads)
 
 
 def _quantiles(ordered: Floats, share: float, first: Any = 0) -> Floats:

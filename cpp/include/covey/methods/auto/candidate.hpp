@@ -1,8 +1,9 @@
-// A proposed clustering of a sketch, and the three ways of making one.
+// A proposed clustering of a sample, and the three ways of making one.
 #pragma once
 
 #include <optional>
 
+#include <covey/kmeans/merge.hpp>
 #include <covey/kmeans/result.hpp>
 #include <covey/methods/auto/mixture.hpp>
 #include <covey/methods/auto/model.hpp>
@@ -15,15 +16,16 @@ struct Candidate {
     Index clusters = 0;
     Gaussians units;
     Labels unit_labels = {};
-    /// Of the sketch's rows. No cluster is empty.
+    /// Of the sample's rows. No cluster is empty.
     Labels labels;
     /// Set by the ensemble, which has its own idea of background noise.
     std::vector<double> radii = {};
     std::map<Index, double> k_scores = {};
-    /// Of Gaussians: the map that makes them round on average, and whether they explain the rows
-    /// better than round clusters by the Bayesian information criterion.
+    /// Of Gaussians: the map that makes them round on average, the mean log density of a row, and
+    /// whether they grew from k-means in whitened coordinates.
     Matrix<double> whitener = {};
-    bool beats_round = false;
+    double likelihood = 0;
+    bool whitened_start = false;
     double score = 0;
 };
 
@@ -41,43 +43,59 @@ inline Candidate round_candidate(KMeansResult found) {
             .labels = std::move(found.labels)};
 }
 
-/// The mean log density of a row under equal balls around the centres, as `Mixture` counts it.
-inline double round_likelihood(const Points<double>& points, const Candidate& round,
-                               const Matrix<double>& floor, Run& run) {
-    const double total = points.total_weight();
-    const auto cols = static_cast<double>(points.cols);
-    const double error = sum_of_squares(points, round.units.means, round.labels, run) / total;
-    const double variance = (error + floor.trace()) / cols;
-    double likelihood = -(cols * std::log(variance) + error / variance) / 2;
-    for (const double weight : cluster_sums(points, round.labels, round.clusters, run).weights) {
-        likelihood += weight / total * std::log(weight / total);
-    }
-    return likelihood;
+/// Lloyd's iterations from `centers`.
+inline Candidate settled(const Sample& sample, Matrix<double> centers, Run& run) {
+    return round_candidate(
+        polish(sample.all_columns(), std::move(centers), {.max_iterations = 30}, run));
 }
 
-/// Lets each round cluster take its own size and covariance. Gives nothing if one of them fades.
-inline std::optional<Candidate> gaussian_candidate(const Matrix<double>& coordinates,
-                                                   Weights weights, const Candidate& round,
-                                                   const Matrix<double>& floor, Run& run) {
-    const Points<double> points = points_of(coordinates, weights);
-    Mixture mixture(points, round.labels, round.clusters, floor);
-    mixture.fit(run);
-    Labels labels = most_likely(mixture.model, coordinates, run);
-    Mask used(round.clusters);
-    for (const Label label : labels) used[label] = 1;
-    if (std::ranges::count(used, 0) > 0 || !std::isfinite(mixture.likelihood)) return {};
+inline Candidate one_cluster(const Sample& sample, Run& run) {
+    return settled(sample, Matrix<double>::Zero(1, sample.all_columns().cols), run);
+}
 
-    const auto rows = static_cast<double>(points.rows);
-    const auto covariances =
-        static_cast<double>(round.clusters * points.cols * (points.cols + 1)) / 2;
-    const double gain = mixture.likelihood - round_likelihood(points, round, floor, run);
+/// Labels the sample by a fitted mixture. Gives nothing if one of the clusters has faded.
+inline std::optional<Candidate> gaussian_candidate(const Sample& sample, const Mixture& mixture,
+                                                   Run& run) {
+    if (!std::isfinite(mixture.likelihood)) return {};
+    const Index clusters = mixture.model.clusters();
+    Labels labels = most_likely(mixture.model, sample.coordinates, points_of(sample.levels), run);
+    Mask used(clusters);
+    for (const Label label : labels) used[label] = 1;
+    if (std::ranges::count(used, 0) > 0) return {};
     return Candidate{.method = AutoMethod::gaussian,
-                     .clusters = round.clusters,
-                     .units = std::move(mixture.model),
-                     .unit_labels = round.unit_labels,
+                     .clusters = clusters,
+                     .units = mixture.model,
+                     .unit_labels = numbers_below(clusters),
                      .labels = std::move(labels),
-                     .whitener = std::move(mixture.pooled_whitener),
-                     .beats_round = gain * rows > covariances * std::log(rows) / 2};
+                     .whitener = mixture.pooled_whitener(),
+                     .likelihood = mixture.likelihood};
+}
+
+/// Lets each cluster take its own size and covariance.
+inline std::optional<Candidate> refined(const Sample& sample, const Labels& labels, Index clusters,
+                                        Run& run) {
+    Mixture mixture(sample, labels, clusters);
+    mixture.fit(Mixture::settled, run);
+    return gaussian_candidate(sample, mixture, run);
+}
+
+/// Removes the `unwanted` Gaussians of a candidate without categories.
+inline void dissolve_gaussians(Candidate& candidate, const Mask& unwanted, const Sample& sample,
+                               Run& run) {
+    const Gaussians& all = candidate.units;
+    const Index cols = all.means.cols();
+    Gaussians rest{.means = without_centers(all.means, unwanted)};
+    rest.whiteners.resize(rest.clusters() * cols, cols);
+    for (Index j = 0; j < all.clusters(); ++j) {
+        if (unwanted[j] != 0) continue;
+        rest.whiteners.middleRows(std::ssize(rest.log_peaks) * cols, cols) =
+            all.whiteners.middleRows(j * cols, cols);
+        rest.log_peaks.push_back(all.log_peaks[j]);
+    }
+    candidate.clusters = rest.clusters();
+    candidate.unit_labels = numbers_below(rest.clusters());
+    candidate.labels = most_likely(rest, sample.coordinates, {}, run);
+    candidate.units = std::move(rest);
 }
 
 inline Candidate candidate_of_nodes(EnsembleResult found, const Points<double>& points, Run& run) {
@@ -91,10 +109,12 @@ inline Candidate candidate_of_nodes(EnsembleResult found, const Points<double>& 
             .k_scores = std::move(found.k_scores)};
 }
 
-/// `graph` was built from the `smeared` form of `points`.
-inline Candidate shape_candidate(const Points<double>& points, const Points<double>& smeared,
-                                 const ensemble::DensityGraph& graph, Index clusters, Run& run) {
-    return candidate_of_nodes(ensemble::cut_at_valleys(smeared, graph, clusters, run), points, run);
+/// `graph` was built from the smeared rows.
+inline Candidate shape_candidate(const Sample& sample, const ensemble::DensityGraph& graph,
+                                 Index clusters, Run& run) {
+    return candidate_of_nodes(
+        ensemble::cut_at_valleys(sample.smeared_points(), graph, clusters, run), sample.points(),
+        run);
 }
 
 /// Removes the nodes of the `unwanted` clusters of an ensemble, whose rows go to the nearest left.
@@ -107,6 +127,7 @@ inline void dissolve(Candidate& shapes, const Mask& unwanted, const Points<doubl
     for (const Label label : shapes.unit_labels)
         rest.node_labels.push_back(unwanted[label] != 0 ? -1 : label);
     rest.drop_unlabelled();
+    rest.k_scores = std::move(shapes.k_scores);
     shapes = candidate_of_nodes(std::move(rest), points, run);
 }
 

@@ -1,224 +1,84 @@
-// Gathers candidates from the k-means searches, the Gaussian refinement and the ensemble, and picks
-// one.
+// What the two contests share: the round and Gaussian candidates, and the verdict.
 #pragma once
 
-#include <covey/methods/auto/information.hpp>
-#include <covey/methods/auto/judge.hpp>
-#include <covey/methods/auto/one_cloud.hpp>
-#include <covey/methods/symbiotic.hpp>
+#include <covey/methods/auto/gaussian_search.hpp>
+#include <covey/methods/auto/options.hpp>
 #include <covey/methods/tabu.hpp>
 
 namespace covey::automatic {
 
-class Contest {
-public:
-    /// After `decide`: the chosen one first, then each other method's best.
+struct Verdict {
+    /// The chosen one first, then each other method's best.
     std::vector<Candidate> candidates;
     /// The winning method's own evidence for each number of clusters.
-    std::map<Index, double> k_scores;
+    std::map<Index, double> k_scores = {};
     bool separated = false;
     bool at_bound = false;
 
-    Contest(const Sketch& sketch, const AutoOptions& options, Run& run)
-        : sketch_(sketch),
-          options_(options),
-          run_(run),
-          points_(sketch.points()),
-          given_(options.clusters > 0),
-          most_(symbiotic::cluster_bound(options.clusters, options.max_clusters, points_.rows)) {
-        if (options.levels.cols > 0) information_.emplace(sketch, options, run);
+    void prefer_last() { std::rotate(candidates.begin(), candidates.end() - 1, candidates.end()); }
+};
+
+struct Contest {
+    const Sample& sample;
+    const AutoOptions& options;
+    Run& run;
+    /// The number of clusters if it is given, else the bound.
+    Index most = symbiotic::cluster_bound(options.clusters, options.max_clusters, sample.rows());
+
+    [[nodiscard]] bool given() const { return options.clusters > 0; }
+    [[nodiscard]] bool allows(AutoMethod method) const {
+        return (options.method == AutoMethod::any || options.method == method) && !run.stopped();
     }
 
-    void decide() {
-        if (settle_trivial()) return;
-        propose_round();
-        run_.report(0.3);
-        if (allowed(AutoMethod::gaussian)) propose_gaussian();
-        choose_convex();
-        run_.report(0.6);
-        // Smeared categories drown the thin gaps that bent shapes depend on.
-        const bool shapes_matter = options_.method == AutoMethod::ensemble ||
-                                   (allowed(AutoMethod::ensemble) && !information_);
-        if (shapes_matter && !run_.stopped()) challenge_with_shapes();
-        k_scores.try_emplace(candidates.front().clusters, candidates.front().score);
-        if (!given_) consider_one_cluster();
+    [[nodiscard]] Candidate round_for_given_count() const {
+        return round_candidate(tabu_kmeans(
+            sample.all_columns(), {.clusters = most, .effort = 0.1, .seed = options.seed}, run));
     }
 
-private:
-    [[nodiscard]] bool allowed(AutoMethod method) const {
-        return options_.method == AutoMethod::any || options_.method == method;
-    }
-
-    Candidate settled(Matrix<double> centers) {
-        return round_candidate(polish(points_, std::move(centers), {.max_iterations = 30}, run_));
-    }
-
-    Candidate one_cluster() { return settled(Matrix<double>::Zero(1, points_.cols)); }
-
-    /// Handles one allowed cluster, and groups without spread. Independent categories also make
-    /// repeated rows, so those count only if they pay.
-    bool settle_trivial() {
-        const Matrix<double> repeated = repeated_rows(sketch_.summary.points(), most_);
-        if (repeated.size() == 0 && most_ > 1) return false;
-        Candidate only = repeated.size() > 0
-                             ? settled(sketch_.projection(repeated, run_).coordinates)
-                             : one_cluster();
-        if (information_ && !given_ && only.clusters > coarse_clusters) return false;
-        separated = only.clusters > 1;
-        k_scores[only.clusters] = only.score = separated ? static_cast<double>(only.clusters) : 0;
-        candidates = {std::move(only)};
-        return true;
-    }
-
-    /// The symbiotic search's best and, for the refinement to start from, its coarse solutions.
-    void propose_round() {
-        if (given_) {
-            candidates = {round_candidate(tabu_kmeans(
-                points_, {.clusters = most_, .effort = 0.1, .seed = options_.seed}, run_))};
-            return;
+    /// Gaussians grown from the round candidate, and for other counts from `least` on.
+    [[nodiscard]] std::vector<Candidate> gaussian_candidates(const Verdict& verdict,
+                                                             Index least) const {
+        const Candidate& round = verdict.candidates.front();
+        const Index top = given() ? round.clusters : std::min(most, coarse_clusters);
+        if (given()) least = top;
+        std::vector<Candidate> found;
+        if (least <= top && top <= 4 * coarse_clusters && !verdict.at_bound) {
+            found = GaussianSearch(sample, least, top, Random(options.seed).stream(2), run)
+                        .candidates();
         }
-        if (information_) {
-            propose_informative();
-            return;
+        // The search saw only some of the rows, and k-means was not at its best there.
+        const auto twin = std::ranges::find(found, round.clusters, &Candidate::clusters);
+        std::optional<Candidate> grown = refined(sample, round.labels, round.clusters, run);
+        if (twin != found.end() && differ(twin->labels, grown ? grown->labels : round.labels)) {
+            std::optional<Candidate> rival = refined(sample, twin->labels, twin->clusters, run);
+            if (rival && (!grown || rival->likelihood > grown->likelihood + Mixture::settled)) {
+                rival->whitened_start = twin->whitened_start;
+                grown = std::move(rival);
+            }
         }
-        const SymbioticOptions settings{.patience = 1, .seed = options_.seed};
-        symbiotic::GuidedMoves moves(sketch_, settings, most_, run_);
-        const auto ecosystem = symbiotic::evolve(moves, settings, run_);
-        k_scores = ecosystem.k_scores;
-        at_bound = moves.beyond_bound;
-        separated = at_bound || ecosystem.best.valleys.convincing();
-        const auto propose = [&](const symbiotic::GuidedOrganism& organism) {
-            candidates.push_back(
-                settled(without_centers(organism.state.centers, organism.valleys.negligible)));
-        };
-        propose(ecosystem.best);
-        for (const symbiotic::GuidedOrganism& rung : moves.rungs) {
-            if (at_bound || run_.stopped()) return;
-            const bool known = std::ranges::find(candidates, rung.clusters, &Candidate::clusters) !=
-                               candidates.end();
-            if (!known && rung.clusters > 1 && rung.state.clusters() <= coarse_clusters)
-                propose(rung);
-        }
+        if (twin != found.end()) found.erase(twin);
+        if (grown) found.push_back(std::move(*grown));
+        return found;
     }
 
-    /// The ladder's most informative solution, and its coarse ones.
-    void propose_informative() {
-        const PreparedPoints prepared(points_, run_);
-        Assigner<double> assigner(prepared, run_);
-        Random random(options_.seed);
-        const Index top =
-            std::max(most_, std::min<Index>(64, symbiotic::default_max_clusters(points_.rows)));
-        std::vector<Candidate> rungs;
-        for (const Partition& rung : symbiotic::descend_ladder(assigner, top, most_, 2, random)) {
-            const Valleys sizes(std::vector<Valley>(rung.clusters(), {.depth = 1}),
-                                members_of(points_, rung.labels, rung.centers, run_));
-            if (sizes.clusters() <= most_)
-                rungs.push_back(settled(without_centers(rung.centers, sizes.negligible)));
+    /// Adds the best Gaussian candidate to a verdict that holds the round one, and puts it first if
+    /// `judge` gives it the higher score.
+    void add_gaussian(Verdict& verdict, Index least, FunctionRef<void(Candidate&)> judge) const {
+        std::vector<Candidate> found = gaussian_candidates(verdict, least);
+        if (found.empty()) return;
+
+        run.parallel_for(std::ssize(found), [&](Index c, int) { judge(found[c]); });
+        for (const Candidate& candidate : found) {
+            double& known =
+                verdict.k_scores.try_emplace(candidate.clusters, -infinity).first->second;
+            known = std::max(known, candidate.score);
         }
-        score_convex(rungs);
-        if (information_) information_->raise_price(rungs.front());
-        score_convex(rungs);
-        std::stable_partition(rungs.begin(), rungs.end(),
-                              [](const Candidate& rung) { return rung.clusters > 1; });
-        for (Candidate& rung : rungs) {
-            if (!k_scores.try_emplace(rung.clusters, rung.score).second) continue;
-            if (candidates.empty() || (rung.clusters > 1 && rung.clusters <= coarse_clusters))
-                candidates.push_back(std::move(rung));
-        }
+        verdict.candidates.push_back(
+            std::move(*std::ranges::max_element(found, {}, &Candidate::score)));
+        if (options.method == AutoMethod::gaussian ||
+            verdict.candidates[1].score > verdict.candidates[0].score)
+            verdict.prefer_last();
     }
-
-    void propose_gaussian() {
-        std::vector<std::optional<Candidate>> refined(candidates.size());
-        run_.parallel_for(std::ssize(refined), [&](Index c, int) {
-            if (run_.stopped()) return;
-            refined[c] = gaussian_candidate(sketch_.coordinates, points_.weights, candidates[c],
-                                            sketch_.rounding_covariance, run_);
-        });
-        for (std::optional<Candidate>& candidate : refined) {
-            if (candidate) candidates.push_back(std::move(*candidate));
-        }
-    }
-
-    /// Scores round and Gaussian candidates, and sorts them, the best first.
-    void score_convex(std::vector<Candidate>& convex) {
-        run_.parallel_for(std::ssize(convex), [&](Index c, int) {
-            convex[c].score = round_to_bits(information_ ? information_->score(convex[c], run_)
-                                                         : line_score(sketch_, convex[c], run_));
-        });
-        std::ranges::stable_sort(convex, std::greater{}, [&](const Candidate& candidate) {
-            return std::pair(allowed(candidate.method), candidate.score);
-        });
-    }
-
-    /// Keeps the best round and the best Gaussian candidate, the better first.
-    void choose_convex() {
-        score_convex(candidates);
-        for (auto worse = candidates.rbegin(); worse != candidates.rend(); ++worse)
-            k_scores[worse->clusters] = worse->score;
-        // The same clusters with better placed borders have much the same valleys, so between
-        // those two the likelihood decides.
-        const auto refinement = std::ranges::find_if(candidates, [&](const Candidate& candidate) {
-            return candidate.beats_round && candidate.clusters == candidates.front().clusters;
-        });
-        if (!information_ && candidates.front().method == AutoMethod::kmeans &&
-            refinement != candidates.end()) {
-            std::rotate(candidates.begin(), refinement, refinement + 1);
-        }
-        const auto other = std::ranges::find_if(candidates, [&](const Candidate& candidate) {
-            return candidate.method != candidates.front().method;
-        });
-        const bool both = other != candidates.end();
-        if (both) std::iter_swap(candidates.begin() + 1, other);
-        candidates.resize(both ? 2 : 1);
-        if (information_) separated = candidates.front().score > 0;
-    }
-
-    /// The ensemble's clusters replace the best convex ones if more of them stand clear.
-    void challenge_with_shapes() {
-        const ensemble::DensityGraph graph =
-            ensemble::density_graph(sketch_.smeared_points(), run_);
-        const Judge judge(sketch_, graph);
-        const auto cut = [&](Index clusters) {
-            return shape_candidate(points_, sketch_.smeared_points(), graph, clusters, run_);
-        };
-        Candidate shapes = cut(given_ ? most_ : 0);
-        if (!given_ && shapes.clusters > 1)
-            dissolve(shapes, judge.graph_valleys(shapes, run_).negligible, points_, run_);
-        at_bound = at_bound || shapes.clusters > most_;
-        if (shapes.clusters > most_) shapes = cut(most_);
-        separated = separated || (!given_ && shapes.clusters > 1);
-        const bool forced = options_.method == AutoMethod::ensemble;
-        if (given_ ? shapes.clusters != candidates.front().clusters
-                   : shapes.clusters < 2 && !forced)
-            return;
-
-        candidates.push_back(std::move(shapes));
-        for (Candidate& candidate : candidates)
-            candidate.score = round_to_bits(judge.score(candidate, run_));
-        // A free-form border needs a valley to follow; without one, the simpler shapes are safer.
-        if (forced || candidates.back().score > std::max(0.0, candidates.front().score)) {
-            k_scores = candidates.back().k_scores;
-            std::rotate(candidates.begin(), candidates.end() - 1, candidates.end());
-        }
-    }
-
-    void consider_one_cluster() {
-        k_scores.try_emplace(1, 0);
-        if (candidates.front().clusters == 1) return;
-        const bool one =
-            !separated &&
-            (information_ ? !options_.related : is_one_cloud(sketch_, Random(options_.seed), run_));
-        candidates.insert(one ? candidates.begin() : candidates.end(), one_cluster());
-        at_bound = candidates.front().clusters == most_ && (at_bound || most_ > 2);
-    }
-
-    const Sketch& sketch_;
-    const AutoOptions& options_;
-    Run& run_;
-    Points<double> points_;
-    bool given_;
-    Index most_;
-    std::optional<Information> information_;
 };
 
 }  // namespace covey::automatic

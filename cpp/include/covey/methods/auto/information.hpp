@@ -5,111 +5,122 @@
 #pragma once
 
 #include <covey/methods/auto/candidate.hpp>
-#include <covey/methods/auto/options.hpp>
 
 namespace covey::automatic {
 
 class Information {
 public:
-    Information(const Sketch& sketch, const AutoOptions& options, Run& run)
-        : weights_(sketch.summary.weights),
-          levels_(sketch.coordinates.rows(), options.levels.cols) {
-        for (Index i = 0; i < levels_.rows(); ++i)
-            levels_.row(i) = options.levels.matrix().row(sketch.summary.source[i]);
-        const Index numbers = options.numbers;
-        if (numbers > 0) {
-            Random random(options.seed);
-            // Half the usual variance: this only has to keep tied values from being infinitely
-            // dense.
-            const Eigen::RowVectorXd steps = sketch.steps.head(numbers) / std::numbers::sqrt2;
-            numbers_ = smear(sketch.summary.rows.leftCols(numbers), steps, random, run);
-            numbers_ = (numbers_.rowwise() - sketch.projection.mean.head(numbers)) *
-                       sketch.projection.scale;
-            numbers_ = project(
-                numbers_,
-                principal_axes(numbers_, weights_, sketch.coordinates.cols(), random, run), run);
-        }
-        unlabelled_ = description(Labels(levels_.rows()), 1, run);
+    Information(const Sample& sample, Run& run)
+        : sample_(sample), total_(sample.points().total_weight()) {
+        const auto evidence = static_cast<double>(std::min(sample.rows(), evidence_rows));
+        price_ = std::log(evidence) / (2 * evidence);
+        slots_ = sample.levels.maxCoeff() + 2;
+        unlabelled_ = log_deviations(Labels(sample.rows()), 1, run);
     }
 
     /// In nats a row; 0 for one cluster.
-    [[nodiscard]] double score(const Candidate& candidate, Run& run) const {
-        return unlabelled_ - description(candidate.labels, candidate.clusters, run);
+    [[nodiscard]] double gain(const Candidate& candidate, Run& run) const {
+        const Eigen::ArrayXd told =
+            unlabelled_ - log_deviations(candidate.labels, candidate.clusters, run);
+        return (told - parameters_cost(candidate, 1)).max(0.0).sum() +
+               gain_in_categories(candidate);
+    }
+
+    /// The same if all that the numbers say is which of their `shapes` a row is in.
+    [[nodiscard]] double gain_beside(const Candidate& candidate, const Candidate& shapes) const {
+        return shared(candidate, shapes) + gain_in_categories(candidate);
     }
 
     /// Real columns depend on each other in endless small ways, so some further cut always pays a
-    /// little. From now on a cut must earn a third of the average return of `finest`.
-    void raise_price(const Candidate& finest) {
-        const double entropy = entropy_sum(sizes(finest.labels, finest.clusters)) /
-                               points_of(levels_, weights_).total_weight();
-        if (finest.score > 0) label_price_ += finest.score / entropy / 3;
+    /// little. Over the root of the labels' entropy, a cut must earn half the average return.
+    [[nodiscard]] double score(const Candidate& candidate, double gain) const {
+        return round_to_bits(gain > 0 ? gain / std::sqrt(shared(candidate, candidate)) : gain);
+    }
+
+    /// What two candidates' labels tell about each other.
+    [[nodiscard]] double shared(const Candidate& first, const Candidate& second) const {
+        Matrix<double> counts = Matrix<double>::Zero(first.clusters, second.clusters);
+        const Points<double> points = sample_.points();
+        for (Index i = 0; i < points.rows; ++i)
+            counts(first.labels[i], second.labels[i]) += points.weight(i);
+        return mutual(counts);
+    }
+
+    [[nodiscard]] double gain_in_categories(const Candidate& candidate) const {
+        return told_of_categories(candidate) - shared(candidate, candidate) -
+               parameters_cost(candidate, 1);
+    }
+
+    /// A category that does not pay for its parameters is taken to be the same in all clusters.
+    [[nodiscard]] double told_of_categories(const Candidate& candidate) const {
+        const Points<double> points = sample_.points();
+        const Index categories = sample_.levels.cols();
+        Matrix<double> counts = Matrix<double>::Zero(candidate.clusters, categories * slots_);
+        for (Index i = 0; i < points.rows; ++i) {
+            double* const own = &counts(candidate.labels[i], 1);
+            for (Index c = 0; c < categories; ++c)
+                own[c * slots_ + sample_.levels(i, c)] += points.weight(i);
+        }
+        double gain = 0;
+        for (Index c = 0; c < categories; ++c) {
+            const Matrix<double> table = counts.middleCols(c * slots_ + 1, slots_ - 1);
+            const Index levels = (table.colwise().sum().array() > 0).count();
+            gain += std::max(
+                0.0, mutual(table) - parameters_cost(candidate, std::max<Index>(levels - 1, 0)));
+        }
+        return gain;
     }
 
 private:
-    [[nodiscard]] std::vector<double> sizes(const Labels& labels, Index clusters) const {
-        std::vector<double> counts(clusters);
-        for (Index i = 0; i < levels_.rows(); ++i)
-            counts[labels[i]] += weights_.empty() ? 1 : weights_[i];
-        return counts;
+    [[nodiscard]] double parameters_cost(const Candidate& candidate, Index each) const {
+        return price_ * static_cast<double>((candidate.clusters - 1) * each);
     }
 
-    static double entropy_sum(std::span<const double> counts) {
-        const double total = std::reduce(counts.begin(), counts.end());
+    /// The mutual information in a table of weights, for a row of the sample.
+    [[nodiscard]] double mutual(const Matrix<double>& counts) const {
+        const Eigen::RowVectorXd usual = counts.colwise().sum() / counts.sum();
         double sum = 0;
-        for (const double count : counts) sum += count > 0 ? count * std::log(total / count) : 0;
-        return sum;
-    }
-
-    /// The length of a row's description: its label, then its columns given the label.
-    [[nodiscard]] double description(const Labels& labels, Index clusters, Run& run) const {
-        const Points<std::int8_t> rows = points_of(levels_, weights_);
-        const double total = rows.total_weight();
-        std::vector<double> counts = sizes(labels, clusters);
-        double length = label_price_ * entropy_sum(counts);
-        Index parameters = 1 + numbers_.cols();
-        for (Index c = 0; c < rows.cols; ++c) {
-            const Index width = std::max<Index>(1, levels_.col(c).maxCoeff() + 1);
-            counts.assign(clusters * width, 0);
-            for (Index i = 0; i < rows.rows; ++i) {
-                if (levels_(i, c) >= 0) counts[labels[i] * width + levels_(i, c)] += rows.weight(i);
+        for (Index j = 0; j < counts.rows(); ++j) {
+            const double own = counts.row(j).sum();
+            for (Index c = 0; c < counts.cols(); ++c) {
+                if (counts(j, c) > 0)
+                    sum += counts(j, c) * std::log(counts(j, c) / (own * usual[c]));
             }
-            for (Index j = 0; j < clusters; ++j)
-                length += entropy_sum(std::span(counts).subspan(j * width, width));
-            parameters += width - 1;
         }
-        // With enough rows every quirk is significant, so a cluster must pay within this many.
-        const double evidence = std::min(static_cast<double>(rows.rows), 2000.0);
-        const double price =
-            static_cast<double>(clusters * parameters) * std::log(evidence) / (2 * evidence);
-        return length / total + log_volume(labels, clusters, run) + price;
+        return sum / total_;
     }
 
-    /// Of the numbers around their clusters' means, with one covariance for all.
-    [[nodiscard]] double log_volume(const Labels& labels, Index clusters, Run& run) const {
-        if (numbers_.size() == 0) return 0;
-        const Points<double> points = points_of(numbers_, weights_);
+    /// Of each number around its cluster's mean, given the numbers before it.
+    [[nodiscard]] Eigen::ArrayXd log_deviations(const Labels& labels, Index clusters,
+                                                Run& run) const {
+        const Points<double> points = sample_.points();
         const Matrix<double> means = cluster_means(points, labels, clusters, run);
         Matrix<double> residuals(points.cols, points.rows);
-        const double total = points.total_weight();
         // Strays are reined in, or fencing them off would pay.
         const std::vector<double> errors = squared_errors(points, means, labels, run);
-        const double cap = 4 * trimming_point(errors, weights_);
+        const double cap = 4 * trimming_point(errors, points.weights);
         for (Index i = 0; i < points.rows; ++i) {
-            const double share = points.weight(i) / total * (errors[i] > cap ? cap / errors[i] : 1);
+            const double share =
+                points.weight(i) / total_ * (errors[i] > cap ? cap / errors[i] : 1);
             residuals.col(i) =
-                (numbers_.row(i) - means.row(labels[i])).transpose() * std::sqrt(share);
+                (sample_.coordinates.row(i) - means.row(labels[i])).transpose() * std::sqrt(share);
         }
-        Eigen::MatrixXd covariance = project(residuals, residuals, run);
-        covariance.diagonal().array() +=
-            1e-3 * numbers_.squaredNorm() / static_cast<double>(numbers_.size()) + 1e-300;
-        return -whitener_of(covariance).diagonal().array().log().sum();
+        Matrix<double> covariance = project(residuals, residuals, run) + sample_.rounding;
+        covariance.diagonal().array() += 1e-3 * sample_.coordinates.squaredNorm() /
+                                             static_cast<double>(sample_.coordinates.size()) +
+                                         1e-300;
+        Matrix<double> whitener(points.cols, points.cols);
+        write_whitener(covariance, whitener);
+        return -whitener.diagonal().array().log();
     }
 
-    Weights weights_;
-    Matrix<std::int8_t> levels_;
-    Matrix<double> numbers_;
-    double label_price_ = 1;
-    double unlabelled_ = 0;
+    const Sample& sample_;
+    double total_;
+    /// Of one parameter.
+    double price_;
+    /// The most levels in a category, and one for the holes.
+    Index slots_;
+    Eigen::ArrayXd unlabelled_;
 };
 
 }  // namespace covey::automatic

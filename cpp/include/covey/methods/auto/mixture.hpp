@@ -1,95 +1,125 @@
-// Fitting Gaussians to a partition by expectation-maximisation.
+// Fitting Gaussians, and each one's shares of the categories' levels, by expectation-maximisation.
 #pragma once
 
-#include <Eigen/Cholesky>
-
-#include <covey/kmeans/seeding.hpp>
-#include <covey/kmeans/sums.hpp>
-#include <covey/methods/auto/gaussians.hpp>
+#include <covey/methods/auto/sample.hpp>
 
 namespace covey::automatic {
 
-/// The lower triangular map that turns `covariance` into the identity.
-inline Eigen::MatrixXd whitener_of(const Eigen::MatrixXd& covariance) {
-    const Index cols = covariance.cols();
-    return covariance.llt().matrixL().solve(Eigen::MatrixXd::Identity(cols, cols));
+/// The lower triangular map that turns `covariance` into the identity. It grows the inverse of the
+/// Cholesky factor row by row, which for a few columns is far quicker than factoring and solving.
+inline void write_whitener(const Matrix<double>& covariance, Eigen::Ref<Matrix<double>> whitener) {
+    whitener.setZero();
+    for (Index r = 0; r < covariance.rows(); ++r) {
+        double* const row = &whitener(r, 0);
+        double left = covariance(r, r);
+        row[r] = 1;
+        for (Index earlier = 0; earlier < r; ++earlier) {
+            const double along =
+                whitener.row(earlier).head(earlier + 1).dot(covariance.row(r).head(earlier + 1));
+            left -= along * along;
+            for (Index c = 0; c <= earlier; ++c) row[c] -= along * whitener(earlier, c);
+        }
+        whitener.row(r).head(r + 1) /= std::sqrt(left);
+    }
 }
 
 class Mixture {
 public:
+    /// Tolerances, in nats a row: for comparing starts, and for the end.
+    static constexpr double rough = 1e-2;
+    static constexpr double settled = 1e-3;
+
     Gaussians model;
-    /// Makes the clusters round on average.
-    Matrix<double> pooled_whitener;
     /// The mean log density of a row.
     double likelihood = -infinity;
 
-    /// No cluster gets less covariance than `floor`. No cluster of `labels` may be empty.
-    Mixture(const Points<double>& points, const Labels& labels, Index clusters,
-            const Matrix<double>& floor)
-        : cols_(points.cols),
+    /// No cluster of `labels` may be empty. With `shared`, all clusters have the same covariance.
+    Mixture(const Sample& sample, const Labels& labels, Index clusters, bool shared = false)
+        : sample_(&sample),
+          cols_(sample.coordinates.cols()),
           clusters_(clusters),
-          rows_(static_cast<double>(points.rows)),
-          floor_(floor),
+          rows_(static_cast<double>(sample.rows())),
+          shared_(shared),
           moments_(clusters) {
         // With rows sorted by cluster, most tiles concern few clusters and the rest are skipped.
-        std::vector<Index> order(points.rows);
-        std::iota(order.begin(), order.end(), Index{0});
-        std::ranges::stable_sort(order, {}, [&](Index i) { return labels[i]; });
+        std::vector<Index> next(clusters + 1);
+        for (const Label label : labels) ++next[label + 1];
+        std::partial_sum(next.begin(), next.end(), next.begin());
+        std::vector<Index> order(sample.rows());
+        for (Index i = 0; i < sample.rows(); ++i) order[next[labels[i]]++] = i;
+
+        const Points<double> points = sample.points();
         tiles_.pack(points_of(copy_rows(points, order)), Frame(cols_));
+        if (sample.has_categories()) levels_ = sample.levels(order, Eigen::all);
         weights_.resize(tiles_.size());
         shares_.resize(tiles_.size() * clusters);
         const double per_mean = rows_ / points.total_weight();
+        model.means.resize(clusters, cols_);
         for (Index place = 0; place < points.rows; ++place) {
             const Index t = place / tile_rows;
             const auto r = static_cast<int>(place % tile_rows);
             weights_[t].set(r, static_cast<float>(points.weight(order[place]) * per_mean));
             shares_[t * clusters + labels[order[place]]].set(r, weights_[t][r]);
         }
-        model.means = Matrix<double>::Zero(clusters, cols_);
-        ClusterSums sums(clusters, std::vector<double>(cols_));
-        for (Index i = 0; i < points.rows; ++i)
-            sums.add(labels[i], points.row(i), points.weight(i));
-        sums.write_means(model.means);
+        // Moments are summed in float, around a point near the cluster.
+        for (Index j = 0; j < clusters; ++j)
+            model.means.row(j) = sample.coordinates.row(order[std::max<Index>(next[j] - 1, 0)]);
+        for (Index j = 0; j < clusters; ++j) gather(j);
     }
 
-    void fit(Run& run) {
+    /// Iterates until a step gains less than `tolerance`. It can be called again to go on.
+    void fit(double tolerance, Run& run) {
         constexpr int most_iterations = 40;
-        for (int iteration = 0; iteration < most_iterations; ++iteration) {
+        while (iterations_ < most_iterations && gain_ >= tolerance) {
             maximize(run);
             const double before = std::exchange(likelihood, expect(run));
-            if (likelihood - before < 1e-3 || run.stopped()) return;
+            gain_ = run.stopped() ? 0 : likelihood - before;
+            ++iterations_;
         }
+    }
+
+    /// Makes the clusters round on average.
+    [[nodiscard]] Matrix<double> pooled_whitener() const {
+        Matrix<double> whitener(cols_, cols_);
+        Matrix<double> covariance = pooled_;
+        write_whitener(regular(covariance), whitener);
+        return whitener;
     }
 
 private:
     struct Moments {
         double weight = 0;
-        Eigen::MatrixXd scatter;
+        Matrix<double> scatter;
+        std::vector<TileColumn> offsets;
+        std::vector<simd::Floats> products;
     };
 
     /// Shares out each row's weight among the clusters, and returns the likelihood.
     double expect(Run& run) {
-        const Index block = rows_per_task(clusters_ * (cols_ * cols_ + 32) / 4) / tile_rows;
-        return run.sum_blocks(tiles_.size(), block, [&](Index begin, Index end) {
-            GaussianScorer scorer(model);
-            double total = 0;
-            for (Index t = begin; t < end; ++t) {
-                TileColumn* const shares = &shares_[t * clusters_];
-                scorer.score(tiles_[t], shares);
-                const TileColumn best = highest(shares, clusters_).first;
-                for (int h = 0; h < 2; ++h) {
-                    simd::Floats sum{};
-                    for (Index j = 0; j < clusters_; ++j)
-                        sum += shares[j].half[h] = fading_exp(shares[j].half[h] - best.half[h]);
-                    for (Index j = 0; j < clusters_; ++j)
-                        shares[j].half[h] *= weights_[t].half[h] / sum;
-                    const auto logs =
-                        simd::generate([&](std::size_t lane) { return std::log(sum[lane]); });
-                    total += simd::sum(weights_[t].half[h] * (best.half[h] + logs));
-                }
-            }
-            return total;
-        }) / rows_;
+        const Index cost = clusters_ * (cols_ * cols_ + levels_.cols() + 32) / 4;
+        return run.sum_blocks(
+                   tiles_.size(), rows_per_task(cost) / tile_rows,
+                   [&](Index begin, Index end) {
+                       GaussianScorer scorer(model, points_of(levels_));
+                       double total = 0;
+                       for (Index t = begin; t < end; ++t) {
+                           TileColumn* const shares = &shares_[t * clusters_];
+                           scorer.score(tiles_, t, shares);
+                           for (int h = 0; h < 2; ++h) {
+                               simd::Floats best = shares[0].half[h];
+                               for (Index j = 1; j < clusters_; ++j)
+                                   best = simd::max(shares[j].half[h], best);
+                               simd::Floats sum{};
+                               for (Index j = 0; j < clusters_; ++j)
+                                   sum += shares[j].half[h] = fading_exp(shares[j].half[h] - best);
+                               const simd::Floats part = weights_[t].half[h] / sum;
+                               for (Index j = 0; j < clusters_; ++j) shares[j].half[h] *= part;
+                               total += simd::sum(weights_[t].half[h] * (best + small_log(sum)));
+                           }
+                       }
+                       return total;
+                   }) /
+               rows_;
     }
 
     /// exp(x) for x <= 0, as (1 + x / 1024)^1024, and exactly 0 where it hardly matters.
@@ -101,12 +131,19 @@ private:
         return power;
     }
 
-    /// Moves cluster j's mean and returns its weight and scatter.
-    Moments gather(Index j) {
+    /// log(x) for x from 1 to a few dozen, as 8 artanh((y - 1) / (y + 1)) with y the fourth root.
+    static simd::Floats small_log(simd::Floats x) {
+        const auto root = simd::sqrt(simd::sqrt(x));
+        const auto t = (root - 1) / (root + 1);
+        return t * (8 + t * t * (8.0F / 3 + t * t * 1.6F));
+    }
+
+    /// Moves cluster j's mean and notes its weight and scatter.
+    void gather(Index j) {
+        auto& [weight, scatter, offsets, products] = moments_[j];
         // The last column is 1, so that the products include the weight and the mean.
-        std::vector<TileColumn> offsets(cols_ + 1,
-                                        TileColumn{{simd::broadcast(1.0F), simd::broadcast(1.0F)}});
-        std::vector<simd::Floats> products((cols_ + 1) * (cols_ + 2) / 2);
+        offsets.assign(cols_ + 1, TileColumn{{simd::broadcast(1.0F), simd::broadcast(1.0F)}});
+        products.assign((cols_ + 1) * (cols_ + 2) / 2, simd::Floats{});
         for (Index t = 0; t < tiles_.size(); ++t) {
             const TileColumn share = shares_[t * clusters_ + j];
             if (simd::set_lanes(share.half[0] + share.half[1] > 0) == 0) continue;
@@ -123,19 +160,25 @@ private:
                     *product++ += low * offsets[c].half[0] + high * offsets[c].half[1];
             }
         }
-        const auto total = [&](Index r, Index c) -> double {
-            return simd::sum(products[r * (r + 1) / 2 + c]);
-        };
-        Moments moments{total(cols_, cols_) + 1e-10, Eigen::MatrixXd(cols_, cols_)};
-        std::vector<double> shift(cols_);
+        const simd::Floats* const sums = &products[cols_ * (cols_ + 1) / 2];
+        weight = simd::sum(sums[cols_]) + 1e-10;
+        scatter.resize(cols_, cols_);
+        Eigen::RowVectorXd shift(cols_);
+        const simd::Floats* product = products.data();
         for (Index r = 0; r < cols_; ++r) {
-            shift[r] = total(cols_, r) / moments.weight;
-            model.means(j, r) += shift[r];
+            shift[r] = simd::sum(sums[r]) / weight;
             for (Index c = 0; c <= r; ++c)
-                moments.scatter(c, r) = moments.scatter(r, c) =
-                    total(r, c) - moments.weight * shift[r] * shift[c];
+                scatter(c, r) = scatter(r, c) =
+                    simd::sum(*product++) - weight * shift[r] * shift[c];
         }
-        return moments;
+        model.means.row(j) += shift;
+    }
+
+    /// Float sums leave errors that a cluster flat in some direction must not go below.
+    const Matrix<double>& regular(Matrix<double>& covariance) const {
+        covariance += sample_->rounding;
+        covariance.diagonal().array() += 1e-4 * covariance.trace() / static_cast<double>(cols_);
+        return covariance;
     }
 
     /// Each covariance leans on the pooled one, and that on a ball, as if by `cols + 2` more rows:
@@ -144,41 +187,90 @@ private:
         const Index block = std::max<Index>(
             1, clusters_ * rows_per_task(cols_ * cols_ / 4) / (tiles_.size() * tile_rows));
         run.for_blocks(clusters_, block, [&](Index first, Index last, int) {
-            for (Index j = first; j < last; ++j) moments_[j] = gather(j);
+            for (Index j = first; j < last; ++j) gather(j);
         });
-        const double prior = static_cast<double>(cols_ + 2);
-        Eigen::MatrixXd pooled = Eigen::MatrixXd::Zero(cols_, cols_);
-        for (const Moments& moments : moments_) pooled += moments.scatter;
-        const double ball = std::max(pooled.trace() / (rows_ * static_cast<double>(cols_)), 1e-12);
-        pooled.diagonal().array() += prior * ball;
-        pooled /= rows_ + prior;
-        // Float sums leave errors that a cluster flat in some direction must not go below.
-        const auto regular = [&](Eigen::MatrixXd covariance) {
-            covariance += floor_;
-            covariance.diagonal().array() += 1e-4 * covariance.trace() / static_cast<double>(cols_);
-            return whitener_of(covariance);
-        };
-        pooled_whitener = regular(pooled);
+        auto prior = static_cast<double>(cols_ + 2);
+        pooled_.setZero(cols_, cols_);
+        for (const Moments& moments : moments_) pooled_ += moments.scatter;
+        const double ball = std::max(pooled_.trace() / (rows_ * static_cast<double>(cols_)), 1e-12);
+        pooled_.diagonal().array() += prior * ball;
+        pooled_ /= rows_ + prior;
+        if (levels_.size() > 0) {
+            share_levels();
+            // Free covariances would outvote the categories with the quirks of a few numbers, so
+            // they lean harder, and on correlations that are halved.
+            prior += 100;
+            const Eigen::VectorXd variances = pooled_.diagonal();
+            if (!shared_) pooled_ /= 2;
+            pooled_.diagonal() = variances;
+        }
         model.whiteners.resize(clusters_ * cols_, cols_);
         model.log_peaks.resize(clusters_);
         for (Index j = 0; j < clusters_; ++j) {
-            const Eigen::MatrixXd whitener =
-                regular((moments_[j].scatter + prior * pooled) / (moments_[j].weight + prior));
-            model.whiteners.middleRows(j * cols_, cols_) = whitener;
-            model.log_peaks[j] = std::log(moments_[j].weight / rows_);
-            for (Index c = 0; c < cols_; ++c) model.log_peaks[j] += std::log(whitener(c, c));
+            Matrix<double>& scatter = moments_[j].scatter;
+            if (shared_) {
+                scatter = pooled_;
+            } else {
+                scatter = (scatter + prior * pooled_) / (moments_[j].weight + prior);
+            }
+            auto whitener = model.whiteners.middleRows(j * cols_, cols_);
+            write_whitener(regular(scatter), whitener);
+            model.log_peaks[j] =
+                std::log(moments_[j].weight / rows_) + whitener.diagonal().array().log().sum();
         }
     }
 
+    /// The weight of each level in each cluster.
+    [[nodiscard]] Matrix<double> count_levels() const {
+        LevelTable counts(points_of(levels_), levels_.cols() * (levels_.maxCoeff() + 2), clusters_);
+        for (Index half = 0; half < 2 * tiles_.size(); ++half) {
+            for (Index j = 0; j < clusters_; j += tile_lanes) {
+                simd::Square shares{};
+                for (Index lane = 0; lane < std::min<Index>(tile_lanes, clusters_ - j); ++lane)
+                    shares[lane] = shares_[half / 2 * clusters_ + j + lane].half[half % 2];
+                simd::transpose(shares);
+                for (int lane = 0; lane < tile_lanes; ++lane) {
+                    counts.for_levels_of(half * tile_lanes + lane, [&](float* sums) {
+                        simd::store(sums + j, simd::load(sums + j) + shares[lane]);
+                    });
+                }
+            }
+        }
+        return counts.values.leftCols(clusters_).cast<double>();
+    }
+
+    /// A cluster's shares lean on the table's, as if by two more rows.
+    void share_levels() {
+        constexpr double prior = 2;
+        const Matrix<double> counts = count_levels();
+        const Index slots = counts.rows() / levels_.cols();
+        model.level_logs.setZero(counts.rows(), clusters_);
+        Eigen::RowVectorXd known;
+        for (Index first = 1; first < counts.rows(); first += slots) {
+            known = counts.middleRows(first, slots - 1).colwise().sum();
+            for (Index level = first; level < first + slots - 1; ++level) {
+                const double usual = counts.row(level).sum() / known.sum();
+                if (!(usual > 0)) continue;
+                model.level_logs.row(level) =
+                    ((counts.row(level).array() / usual + prior) / (known.array() + prior)).log();
+            }
+        }
+    }
+
+    const Sample* sample_;
     Index cols_;
     Index clusters_;
     double rows_;
-    Eigen::MatrixXd floor_;
+    bool shared_;
+    int iterations_ = 0;
+    double gain_ = infinity;
     Tiles tiles_;
+    Matrix<std::int8_t> levels_;
     std::vector<TileColumn> weights_;
     /// For each tile and cluster, the rows' weight in that cluster.
     std::vector<TileColumn> shares_;
     std::vector<Moments> moments_;
+    Matrix<double> pooled_;
 };
 
 }  // namespace covey::automatic

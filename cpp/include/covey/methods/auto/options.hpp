@@ -18,7 +18,7 @@ struct AutoOptions {
     std::span<const double> steps = {};
     /// For a table with categories: each row's level in each, from 0 and negative for a hole. The
     /// matrix then has `numbers` columns of numbers, followed by the levels' indicators.
-    Points<std::int8_t> levels = {};
+    Levels levels = {};
     Index numbers = 0;
     /// Whether some category is known to depend on other columns; then the table is never one
     /// cloud.
@@ -31,7 +31,7 @@ struct AutoOptions {
 struct AutoScore {
     AutoMethod method;
     Index clusters;
-    /// About how many of its clusters stand clear; with categories, the nats that it saves a row.
+    /// About how many of its clusters stand clear; with categories, how much it tells about them.
     double score;
 };
 

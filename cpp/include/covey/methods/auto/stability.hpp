@@ -2,52 +2,42 @@
 // Hennig 2007).
 #pragma once
 
-#include <covey/methods/auto/candidate.hpp>
-#include <covey/methods/symbiotic/ladder.hpp>
+#include <covey/methods/auto/gaussian_search.hpp>
 
 namespace covey::automatic {
 
-/// The labels that the candidate's method gives `rows` of the sketch, for as many clusters.
-inline Labels refit(const Sketch& sketch, std::span<const Index> rows, const Candidate& chosen,
-                    Random& random, Run& run) {
-    const Matrix<double> coordinates = copy_rows(sketch.points(), rows);
-    std::vector<double> weights;
-    for (const Index i : rows) weights.push_back(sketch.points().weight(i));
-    const Points<double> points = points_of(coordinates, weights);
-    const Index clusters = std::min(chosen.clusters, points.rows);
+/// The labels that the candidate's method gives `part`, for as many clusters.
+inline Labels refit(const Sample& part, const Candidate& chosen, Random random, Run& run) {
+    const Index clusters = std::min(chosen.clusters, part.rows());
     if (chosen.method == AutoMethod::ensemble) {
-        const Matrix<double> smeared = copy_rows(sketch.smeared_points(), rows);
-        const Points<double> blurred = points_of(smeared, weights);
-        return shape_candidate(points, blurred, ensemble::density_graph(blurred, run), clusters,
+        return shape_candidate(part, ensemble::density_graph(part.smeared_points(), run), clusters,
                                run)
             .labels;
     }
-    const PreparedPoints prepared(points, run);
-    Assigner<double> assigner(prepared, run);
-    auto ladder = symbiotic::descend_ladder(assigner, std::min(points.rows, 2 * clusters + 8),
-                                            clusters, clusters, random);
-    const Candidate round =
-        round_candidate(result_of(assigner, std::move(ladder.back()), 0, false));
-    if (chosen.method == AutoMethod::kmeans) return round.labels;
-    return gaussian_candidate(coordinates, weights, round, sketch.rounding_covariance, run)
-        .value_or(round)
-        .labels;
+    const Matrix<double> whitened =
+        chosen.whitened_start ? project(part.coordinates, chosen.whitener, run) : Matrix<double>();
+    const Points<double> points =
+        chosen.whitened_start ? points_of(whitened, part.weights) : part.all_columns();
+    const auto [found, labels] =
+        *partitions(points, 2 * clusters + 8, clusters, clusters, random, run).begin();
+    if (chosen.method == AutoMethod::kmeans) return labels;
+    const std::optional<Candidate> gaussian = refined(part, labels, found, run);
+    return gaussian ? gaussian->labels : labels;
 }
 
 /// Per cluster, the mean Jaccard overlap with its best match in each refit; NaN if out of time.
-inline std::vector<double> stability_of(const Sketch& sketch, const Candidate& chosen,
+inline std::vector<double> stability_of(const Sample& sample, const Candidate& chosen,
                                         const Random& streams, Run& run) {
     constexpr Index refits = 6;
     const Index clusters = chosen.clusters;
     if (clusters == 1) return {1.0};
-    const Points<double> points = sketch.points();
+    const Points<double> points = sample.points();
     const Index size = std::min((3 * points.rows + 3) / 4, std::max<Index>(1500, 60 * clusters));
     Matrix<double> overlaps = Matrix<double>::Constant(refits, clusters, -1);
     run.parallel_for(refits, [&](Index round, int) {
         if (run.stopped()) return;
-        Random random = streams.stream(round);
-        const std::vector<Index> rows = random.distinct(size, points.rows);
-        const Labels again = refit(sketch, rows, chosen, random, run);
+        const auto [part, rows] = sample.part(size, streams.stream(round));
+        const Labels again = refit(part, chosen, streams.stream(refits + round), run);
         std::map<std::pair<Label, Label>, double> shared;
         std::vector<double> own(clusters);
         std::vector<double> other(size);
