@@ -17,8 +17,8 @@ from sklearn.cluster import KMeans
 import covey
 from common import Table, blobs, parser, timed
 from covey.files.cells import ReadOptions
-from covey.files.read import read_source
-from covey.files.write import result_columns, write_columns
+from covey.files.source import read_source
+from covey.files.write import write_columns
 
 # The script that an analyst would write for the command's job, given k and with no report.
 PEER_SCRIPT = """
@@ -47,14 +47,15 @@ def csv_row(folder: Path, rows: int, cols: int) -> list[object]:
     given, out, page = folder / "in.csv", folder / "out.csv", folder / "report.html"
     frame = make_table(rows, cols)
     write_columns(given, *arrow_columns(frame))
-    read, source = timed(lambda: read_source(given, ReadOptions()))
+    read = timed(lambda: covey.read_table(given), 9, 0.5)[0]
+    read_cells, source = timed(lambda: read_source(given, ReadOptions()))
     model = fit(source.table)
     added = {"cluster": model.labels_, "outlier": model.outliers_}
-    write = timed(lambda: write_columns(out, *result_columns(source, added, ".csv")))[0]
+    write = timed(lambda: write_columns(out, *source.with_columns(added, ".csv")))[0]
     report = timed(lambda: covey.report(model, source.table, page))[0]
-    peer_read, frame = timed(lambda: pd.read_csv(given))
+    peer_read, frame = timed(lambda: pd.read_csv(given), 9, 0.5)
     peer_write = timed(lambda: frame.assign(**added).to_csv(out, index=False))[0]
-    ratio = (read + write + report) / (peer_read + peer_write)
+    ratio = (read_cells + write + report) / (peer_read + peer_write)
     return [read, peer_read, write, peer_write, report, page.stat().st_size / 1e6, ratio]
 
 

@@ -76,3 +76,12 @@ model.transform(np.zeros((2_000_000, 1)))
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "MemoryError: The table of distances needs 32.0 GB" in ended.stderr
+
+
+def test_a_containers_limit_counts(tmp_path, monkeypatch):
+    unlimited, limited = tmp_path / "unlimited", tmp_path / "limited"
+    unlimited.write_text("max\n")
+    limited.write_text("500000000\n")
+    monkeypatch.setattr("covey._memory.CONTAINER_LIMITS", [unlimited, tmp_path / "none", limited])
+    with pytest.raises(MemoryError, match=r"needs 3\.2 GB .* only 0\.5 GB"):
+        covey.metrics.heom_distances(X)

@@ -271,3 +271,26 @@ def test_numbers_come_back_from_any_locale(values, marks):
     cells = [f"{value:,.2f}".translate(str.maketrans(",.", marks)) for value in values]
     table = read("a;b\n" + "".join(f"{cell};x\n" for cell in cells))
     assert table["a"].tolist() == [float(f"{value:.2f}") for value in values]
+
+
+@pytest.mark.parametrize("lines", [False, True])
+def test_json_records_give_the_same_table(tmp_path, lines):
+    path = tmp_path / ("t.jsonl" if lines else "t.json")
+    pd.read_csv(io.StringIO(CLEAN)).to_json(path, orient="records", lines=lines)
+    pd.testing.assert_frame_equal(covey.read_table(path), read(CLEAN))
+
+
+def test_json_that_is_no_table_is_named(tmp_path):
+    (path := tmp_path / "t.json").write_text('{"age": {"0": 30}}')
+    with pytest.raises(ValueError, match="list of records"):
+        covey.read_table(path)
+
+
+@pytest.mark.parametrize("late", ["1.5", "", " 2,5", "soon"])
+def test_a_late_cell_of_a_long_file_reads_as_in_a_short_one(tmp_path, late):
+    def last_row(n_rows):
+        (path := tmp_path / "t.tsv").write_text("a\tb\n" + "0.25\tx\n" * n_rows + f"{late}\ty\n")
+        with warnings.catch_warnings(action="ignore"):
+            return covey.read_table(path, numeric=["a"]).tail(1).reset_index(drop=True)
+
+    pd.testing.assert_frame_equal(last_row(200_000), last_row(5))

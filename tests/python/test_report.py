@@ -114,7 +114,7 @@ def test_other_rows_of_the_same_number_get_their_own_labels():
 
 def test_a_weighted_sample_stands_for_the_whole_table():
     model = covey.KMeans(3, random_state=0).fit(BLOBS)
-    findings = Findings(model, BLOBS[:100], weights=np.full(100, 12.5))
+    findings = Findings(model, BLOBS[:100], weights=np.full(100, 12.5), is_sample=True)
     assert "1,250 rows" in render_report(findings).decode()
 
 
@@ -170,3 +170,14 @@ def test_the_graph_has_every_link():
     )
     with pytest.raises(ValueError, match="needs graph_"):
         covey.plot.graph(covey.KMeans(2).fit(BLOBS), ax=axes())
+
+
+def test_weights_move_the_shares_but_not_the_row_counts(tmp_path):
+    model = covey.KMeans(3, random_state=0).fit(BLOBS)
+    weights = np.where(model.labels_ == 0, 5.0, 1)
+    findings = Findings(model, BLOBS, weights=weights)
+    totals = np.bincount(model.labels_, weights)
+    np.testing.assert_allclose(findings.profiles.shares, totals / totals.sum())
+    page = covey.report(model, BLOBS, tmp_path / "page.html", sample_weight=weights).read_text()
+    assert f"{len(BLOBS):,} rows" in page
+    assert "weight" in page.split("</style>")[1]

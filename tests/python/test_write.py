@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from covey.files import write
+from covey.files import write, write_csv
 from covey.files.atomic import replacing
-from covey.files.cells import TEXT, ReadOptions
-from covey.files.read import read_source
+from covey.files.cells import ReadOptions
+from covey.files.source import read_source
+from covey.files.text import TEXT
 
 GIVEN = """id;price;=note;Cluster;day
 007;1,50;=1+1;a;15/01/2024
@@ -24,7 +25,7 @@ GIVEN = """id;price;=note;Cluster;day
 def written(path):
     source = read_source(io.StringIO(GIVEN), ReadOptions())
     added = {"cluster": np.array([0, 1, 1]), "outlier": np.array([False, False, True])}
-    write.write_columns(path, *write.result_columns(source, added, path.suffix))
+    write.write_columns(path, *source.with_columns(added, path.suffix))
     return path
 
 
@@ -68,7 +69,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 
 def test_batches_keep_the_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(write, "BATCH_CELLS", 1)
+    monkeypatch.setattr(write_csv, "BATCH_CELLS", 1)
     write.write_columns(tmp_path / "t.csv", ["a", "b"], [pa.array(range(10_000))] * 2)
     assert pd.read_csv(tmp_path / "t.csv")["b"].tolist() == list(range(10_000))
 

@@ -12,6 +12,8 @@ import typer
 from typer import Argument, Option
 
 import covey
+from covey.cli.flags import File, Json, Label, Seed, Threads, parse_k, reads_tables
+from covey.cli.startup import quick_imports
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -32,37 +34,6 @@ class Format(StrEnum):
     xlsx = "xlsx"
 
 
-def _names(text: str) -> Any:
-    return Option(metavar="COL,...", help=text)
-
-
-File = Annotated[
-    str, Argument(help="CSV, TSV, Excel, Parquet, ARFF or .npy; - for standard input.")
-]
-Columns = Annotated[list[str] | None, _names("Use only these columns.")]
-Ignore = Annotated[list[str] | None, _names("Leave these columns out.")]
-Categorical = Annotated[list[str] | None, _names("Read as categories.")]
-Label = Annotated[
-    str | None, Option(metavar="COL", help="Known classes: left out, then scored against.")
-]
-Numeric = Annotated[list[str] | None, _names("Read as numbers; other cells become missing.")]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")]
-Threads = Annotated[int | None, Option(min=1, max=1024, metavar="N", help="Default: all cores.")]
-Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-OutFormat = Annotated[Format, Option("--format", help="The format of the labelled table.")]
-HeaderRow = Annotated[
-    int | None, Option(min=0, metavar="N", help="The row of the column names; 0 if none.")
-]
-Delimiter = Annotated[
-    str | None, Option(metavar="CHAR", help="What parts the cells; 'tab' for a tab.")
-]
-Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark.")]
-DateOrder = Annotated[str | None, Option(metavar="dmy|mdy", help="How to read 01/02/2024.")]
-Encoding = Annotated[str, Option(metavar="NAME", help="The text encoding.")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet. Default: the largest.")]
-KeepCase = Annotated[bool, Option("--keep-case", help="Keep 'Aa' and 'aa' apart as categories.")]
-
-
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"covey {covey.__version__}")
@@ -79,23 +50,21 @@ def _covey(
 
 
 @app.command()
+@reads_tables()
 def cluster(
     context: typer.Context,
+    reading: Any,
     file: File,
     k: Annotated[str, Option("--k", "-k", metavar="N", help="The number of groups.")] = "auto",
     method: Annotated[Method, Option(help="How to search.")] = Method.auto,
     max_clusters: Annotated[
         int | None, Option(min=2, metavar="N", help="The most groups to try.")
     ] = None,
-    columns: Columns = None,
-    ignore: Ignore = None,
-    categorical: Categorical = None,
-    numeric: Numeric = None,
     label: Label = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Where to write. Default: here.")
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path(),
+    out_format: Annotated[
+        Format | None, Option("--format", help="The format of the labelled table. Default: csv.")
     ] = None,
-    out_format: OutFormat = Format.csv,
     seed: Seed = 0,
     threads: Threads = None,
     max_time: Annotated[
@@ -105,31 +74,26 @@ def cluster(
         str | None, Option(metavar="ADDRESS", help="Work on Parquet files with this Dask cluster.")
     ] = None,
     as_json: Json = False,
-    header_row: HeaderRow = None,
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    keep_case: KeepCase = False,
 ) -> None:
     """Find the groups in FILE.
 
     Writes clustered.csv (the rows with their groups), report.html and model.covey.
     A folder of Parquet files, or a pattern such as 'data/*.parquet', need not fit in memory.
     """
-    from covey.cli.cluster import Job, run_cluster
-    from covey.cli.shared import parse_k, read_options
+    with quick_imports():
+        from covey.cli.cluster import run_cluster
+        from covey.cli.job import Job
 
+    partitioned = scheduler is not None or _names_many_files(file)
     job = Job(
-        file, read_options(context.params), parse_k(k), Method(method).value, max_clusters, label,
-        out, Format(out_format).value, seed, threads, max_time, as_json, command=context.obj,
+        file, reading, parse_k(k), str(method), max_clusters, label, out.expanduser(),
+        str(out_format or ("parquet" if partitioned else "csv")), seed, threads, max_time, as_json,
+        command=context.obj,
     )  # fmt: skip
-    if scheduler is not None or _names_many_files(file):
+    if partitioned:
         from covey.cli.out_of_core import run_out_of_core
 
-        source = context.get_parameter_source("out_format")
-        run_out_of_core(job, scheduler, format_given=getattr(source, "name", "") != "DEFAULT")
+        run_out_of_core(job, scheduler)
     else:
         run_cluster(job)
 
@@ -140,8 +104,9 @@ def _names_many_files(file: str) -> bool:
 
 
 @app.command()
+@reads_tables("columns", "ignore", "categorical", "keep_case")
 def predict(
-    context: typer.Context,
+    reading: Any,
     model: Annotated[Path, Argument(help="A model.covey file.")],
     file: File,
     out: Annotated[
@@ -149,24 +114,19 @@ def predict(
         Option(metavar="PATH", help="A .csv, .parquet or .xlsx file, or a folder. Default: print."),
     ] = None,
     threads: Threads = None,
-    numeric: Numeric = None,
-    header_row: HeaderRow = None,
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
 ) -> None:
     """Put the rows of FILE into a saved model's groups."""
-    from covey.cli.predict import run_predict
-    from covey.cli.shared import read_options
+    with quick_imports():
+        from covey.cli.predict import run_predict
 
-    run_predict(model, file, read_options(context.params), out, threads)
+    run_predict(model, file, reading, out and out.expanduser(), threads)
 
 
 @app.command()
+@reads_tables()
 def compare(
     context: typer.Context,
+    reading: Any,
     files: Annotated[list[str], Argument(help="The data sets.")],
     methods: Annotated[
         list[str] | None,
@@ -190,24 +150,12 @@ def compare(
         "covey-compare"
     ),
     as_json: Json = False,
-    columns: Columns = None,
-    ignore: Ignore = None,
-    categorical: Categorical = None,
-    numeric: Numeric = None,
-    header_row: HeaderRow = None,
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    date_order: DateOrder = None,
-    encoding: Encoding = "utf-8",
-    sheet: Sheet = None,
-    keep_case: KeepCase = False,
 ) -> None:
     """Compare methods over data sets and seeds, with rank tests."""
     from covey.cli.compare import run_compare
-    from covey.cli.shared import read_options
 
     run_compare(
-        files, read_options(context.params), methods, k, label, out, as_json, context.obj,
+        files, reading, methods, k, label, out.expanduser(), as_json, context.obj,
         runs=runs, seed=seed, n_jobs=jobs,
     )  # fmt: skip
 
@@ -220,9 +168,10 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Generate a table of customers and find its groups."""
-    from covey.cli.demo import run_demo
+    with quick_imports():
+        from covey.cli.demo import run_demo
 
-    run_demo(out, rows, seed, as_json)
+    run_demo(out.expanduser(), rows, seed, as_json)
 
 
 def _cause(error: BaseException) -> str:

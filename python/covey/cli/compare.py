@@ -13,10 +13,13 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 
 import covey
-from covey.cli import shared
+from covey.cli import console
+from covey.cli.flags import parse_k
 from covey.cli.summary import print_json
+from covey.cli.targets import prepare_folder, protect_input, protect_others
 from covey.files.cells import ReadOptions
-from covey.files.read import find_columns, free_name, read_source
+from covey.files.names import find_columns, free_name
+from covey.files.source import read_source
 from covey.study.comparison import write_frame
 from covey.study.page import problems, verdict
 from covey.study.tables import index_table, markdown
@@ -84,7 +87,7 @@ def parse_estimators(texts: Sequence[str], k: str, labelled: bool) -> dict[str, 
         if parameter and not has_k:
             needs_k = isinstance(settings[parameter], int)
             if k not in ("auto", "true"):
-                estimator = _with_k(estimator, parameter, shared.parse_k(k))
+                estimator = _with_k(estimator, parameter, parse_k(k))
             elif k == "true" or (needs_k and labelled):
                 estimator = partial(_with_k, estimator, parameter)
             elif needs_k:
@@ -97,9 +100,10 @@ def _read(file: str, options: ReadOptions, label: str | None) -> Any:
     labelled = [] if label is None else [label]
     try:
         source = read_source(file, replace(options, ignore=[*options.ignore, *labelled]))
+        source.check_finite()
     except ValueError as error:
         raise ValueError(f"{file}: {error}") from None
-    shared.tell([f"{file}: {note}" for note in source.notes])
+    console.tell([f"{file}: {note}" for note in source.notes])
     truth = [source.table[name] for name in find_columns(labelled, source.table.columns)]
     return source.table[source.used], truth[0] if truth else None
 
@@ -108,11 +112,12 @@ def run_compare(
     files: Sequence[str], options: ReadOptions, methods: Sequence[str] | None, k: str,
     label: str | None, out: Path, as_json: bool, command: str, **settings: Any,
 ) -> None:  # fmt: skip
-    targets = [out.expanduser() / name for name in OUTPUTS]
+    targets = [out / name for name in OUTPUTS]
+    protect_others(targets)
     datasets: dict[str, Any] = {}
     chosen = methods and parse_estimators(methods, k, label is not None)
     for file in files:
-        shared.protect_input(file, targets)
+        protect_input(file, targets)
         name = Path(Path(file).name.removesuffix(".gz")).stem
         datasets[free_name(name, datasets)] = _read(file, options, label)
     if not chosen:
@@ -123,16 +128,16 @@ def run_compare(
             "auto,medoids" if mixed else "auto,symbiotic,ensemble" + ",kmeans,tabu" * k_is_known
         )
         chosen = parse_estimators([defaults], k, label is not None)
-    shared.prepare_folder(out.expanduser())
+    prepare_folder(out)
 
     results = covey.compare(
         chosen, datasets, cache=out / "runs", verbose=sys.stderr.isatty(), **settings
     )
-    shared.tell(errors := problems(results, "error"))
+    console.tell(errors := problems(results, "error"))
     if not results.indices:
         raise ValueError(f"Every run failed. {errors[0]}")
     page, runs, summary, *texts = targets
-    with shared.working("Writing"):
+    with console.working("Writing"):
         write_frame(results.summary().reset_index(), summary)
         for path in (runs, *texts):
             results.export(path)

@@ -3,8 +3,10 @@
 import shlex
 from pathlib import Path
 
-from covey.cli import shared
-from covey.cli.cluster import Job, run_cluster
+from covey.cli import console
+from covey.cli.cluster import run_cluster
+from covey.cli.job import Job
+from covey.cli.targets import prepare_folder
 from covey.datasets import make_customers
 from covey.files.atomic import replacing
 
@@ -12,11 +14,13 @@ FILE = "demo-customers.csv"
 
 
 def run_demo(out: Path, rows: int, seed: int, as_json: bool) -> None:
-    shared.prepare_folder(out := out.expanduser())
-    with replacing(out / FILE) as draft:
-        make_customers(rows, random_state=seed)[0].to_csv(draft, index=False)
     command = shlex.join(["covey", "cluster", str(out / FILE), "--out", str(out)])
-    shared.tell(
+    job = Job(str(out / FILE), out=out, seed=seed, as_json=as_json, command=command)
+    job.check_targets()
+    prepare_folder(out)
+    with replacing(job.file) as draft:
+        make_customers(rows, random_state=seed)[0].to_csv(draft, index=False)
+    console.tell(
         [f"Generated {rows:,} customers in 4 segments, with holes and outliers. Running: {command}"]
     )
-    run_cluster(Job(str(out / FILE), out=out, seed=seed, as_json=as_json, command=command))
+    run_cluster(job)

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -20,41 +20,34 @@ except ImportError:
 
 import covey
 from covey._words import listing
-from covey.cli import shared
-from covey.cli.cluster import Job, check_targets, make_model
+from covey.cli import console
+from covey.cli.job import ADDED, Job
 from covey.cli.summary import agreement, describe_agreement, print_summary
+from covey.cli.targets import prepare_folder
 from covey.distributed.labelling import for_workers
 from covey.distributed.parquet import Labelled, ParquetFiles, to_frame, write_labelled
 from covey.distributed.workers import local_cluster
-from covey.files import write
 from covey.files.atomic import replacing
+from covey.files.lessons import Lessons
 from covey.files.model import write_model
-from covey.files.read import Source, find_columns
+from covey.files.names import added_names, find_columns
 from covey.reporting.findings import Findings
 from covey.reporting.page import render_report
 
 REPORT_ROWS = 100_000
 REPORT_CELLS = 5_000_000
-ADDED = ["cluster", "outlier"]
 
 
-def run_out_of_core(job: Job, scheduler: str | None, *, format_given: bool) -> None:
-    if format_given and job.format != "parquet":
+def run_out_of_core(job: Job, scheduler: str | None) -> None:
+    if job.format != "parquet":
         raise ValueError("Partitioned output is always Parquet; leave out --format.")
-    job = replace(job, format="parquet")
     files = ParquetFiles(job.file)
     _check_folder(job, files)
     truth = find_columns([] if job.label is None else [job.label], files.columns)
     left_out = {*find_columns(job.reading.ignore, files.columns), *truth}
     chosen = find_columns(job.reading.columns or files.columns, files.columns)
     used = [name for name in dict.fromkeys(chosen) if name not in left_out]
-    if not used:
-        raise ValueError("No column is left to cluster on.")
-    categorical, numeric = (
-        [name for name in find_columns(names, files.columns) if name in used]
-        for names in (job.reading.categorical, job.reading.numeric)
-    )
-    model = make_model(job, categorical, numeric)
+    model = job.make_model(files.columns, used)
     collection = files.collection(used)
     text = [name for name, dtype in collection.dtypes.items() if dtype.kind not in "iuf"]
     if text and "categorical" not in model.get_params():
@@ -65,35 +58,34 @@ def run_out_of_core(job: Job, scheduler: str | None, *, format_given: bool) -> N
 
     with _draft_folder(table_path) as draft:
         with _workers(scheduler, job.threads, len(files.pieces)):
-            with shared.warnings_as_notes() as warned:
+            with console.warnings_as_notes() as warned:
                 covey.distributed.fit(model, collection).set_params(verbose=False)
-            with shared.working("Writing"):
+            with console.working("Writing"):
                 pieces = _write_pieces(files, model, used, draft, job.seed)
         sample, weights = _weighted_sample(pieces)
-        findings = Findings(model, sample[files.columns], weights=weights)
+        findings = Findings(model, sample[files.columns], weights=weights, is_sample=True)
         scores = agreement(sample[truth[0]], findings.labels) if truth else None
         notes = [*getattr(model, "notes_", ()), *warned]
-        notes += write.renaming_notes(files.schema.names, ADDED)
+        notes += added_names(files.schema.names, ADDED)[1]
         if len(sample) < files.n_rows:
             notes.append(f"Sizes count all rows; the profiles rest on {len(sample):,} of them.")
-        shared.tell(notes := list(dict.fromkeys(notes)))
-        command = job.command if "--seed" in job.command else f"{job.command} --seed {job.seed}"
-        lessons = Source(sample, used, [], [], [], []).lessons(findings.used, keep_case=True)
+        notes = console.tell(notes)
+        lessons = Lessons.of(sample, findings.used, keep_case=True)
         with replacing(report_path) as page, replacing(model_path) as saved:
             shown = notes + describe_agreement(scores)
-            page.write_bytes(render_report(findings, job.title, command, shown))
+            page.write_bytes(render_report(findings, job.title, job.full_command, shown))
             write_model(model, saved, asdict(lessons))
     print_summary(findings, job.title, job.targets, notes, scores, job.as_json)
 
 
 def _check_folder(job: Job, files: ParquetFiles) -> None:
-    check_targets(job)
+    job.check_targets()
     target = job.targets["table"].resolve()
     if any(path.resolve().is_relative_to(target) for path in files.paths):
         raise ValueError(f"Writing {target} would overwrite the input. Choose another --out.")
     if target.is_dir() and not all(path.match("covey-*.parquet") for path in target.iterdir()):
         raise ValueError(f"{target} holds files that are not from covey. Choose another --out.")
-    shared.prepare_folder(target.parent)
+    prepare_folder(target.parent)
 
 
 @contextmanager
@@ -130,7 +122,7 @@ def _workers(scheduler: str | None, count: int | None, n_pieces: int) -> Iterato
 def _write_pieces(
     files: ParquetFiles, model: Any, used: list[str], folder: Path, seed: int
 ) -> list[Labelled]:
-    added = write.added_names(files.schema.names, ADDED)
+    added = added_names(files.schema.names, ADDED)[0]
     share = max(min(REPORT_ROWS, REPORT_CELLS // len(files.columns)), 1000) / files.n_rows
     light = dask.delayed(for_workers(model), traverse=False)
     tasks = [

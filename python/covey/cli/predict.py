@@ -5,16 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from covey._words import count
-from covey.cli import shared
-from covey.files import write
-from covey.files.cells import Lessons, ReadOptions
+from covey.cli import console
+from covey.cli.job import ADDED
+from covey.cli.targets import protect_input
+from covey.cli.threads import limit_threads
+from covey.files.cells import ReadOptions
+from covey.files.lessons import Lessons
 from covey.files.model import read_model
-from covey.files.read import Source, read_source
-from covey.reporting.inputs import model_input, used_columns
+from covey.files.names import added_names
+from covey.files.source import Source, read_source
+from covey.files.write import write_columns, writer_for
+from covey.files.write_csv import print_csv
+from covey.reporting.inputs import label_rows, used_columns
 
 
 def _read(file: str, options: ReadOptions, model: Any, reading: Any) -> tuple[Source, pd.DataFrame]:
@@ -28,7 +33,7 @@ def _read(file: str, options: ReadOptions, model: Any, reading: Any) -> tuple[So
         source = read_source(file, replace(options, columns=names))
         return source, source.table[source.used].set_axis(names, axis=1)
     source = read_source(file, options)
-    return source, source.table
+    return source, source.table[source.used]
 
 
 def run_predict(
@@ -38,19 +43,18 @@ def run_predict(
     model.set_params(n_threads=threads, verbose=False)
     if out is not None:
         out = out / "predicted.csv" if out.is_dir() or not out.suffix else out
-        shared.protect_input(file, [out.expanduser()])
+        protect_input(file, [out])
+        writer_for(out)
 
-    with shared.limit_threads(threads), shared.warnings_as_notes() as warned:
-        with shared.working("Reading"):
+    with limit_threads(threads), console.warnings_as_notes() as warned:
+        with console.working("Reading"):
             source, table = _read(file, options, model, reading)
-        rows = model_input(model, table)
-        labels = model.predict(rows)
-        flag = getattr(model, "predict_outliers", lambda _: np.zeros(len(labels), bool))
-        added = {"cluster": labels, "outlier": flag(rows)}
-    shared.tell(source.notes + write.renaming_notes(source.header, list(added)) + warned)
-
-    if out is None:
-        write.print_csv(sys.stdout.buffer, *write.result_columns(source, added, ".csv"))
-    else:
-        write.write_columns(out, *write.result_columns(source, added, out.suffix))
-        print(f"Wrote {count(len(labels), 'row')} to {out}")
+        source.check_finite()
+        added = dict(zip(ADDED, label_rows(model, table), strict=True))
+        console.tell(source.notes + added_names(source.header, ADDED)[1])
+        if out is None:
+            notes = print_csv(sys.stdout.buffer, *source.with_columns(added, ".csv"))
+        else:
+            notes = write_columns(out, *source.with_columns(added, out.suffix))
+            print(f"Wrote {count(len(table), 'row')} to {out}")
+    console.tell(notes + warned)

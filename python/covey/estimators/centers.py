@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from covey._checks import check_memory, check_weights
+from covey._checks import check_weights
+from covey._memory import check_memory
 from covey._native import core
 from covey.estimators.base import Clusterer
 

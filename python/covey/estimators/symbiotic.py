@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
-from covey._checks import check_choice, check_clusters, check_count, check_memory, check_weights
+from covey._checks import check_choice, check_clusters, check_count, check_weights
+from covey._memory import check_memory
 from covey._native import core
 from covey.estimators.centers import RadiusClusterer
 

@@ -1,20 +1,13 @@
 """What the readers of all formats are told, and what they return."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-
-TEXT = pa.large_string()
-
-
-def all_text(cells: pa.Array) -> bytes:
-    """Return the text of all cells, which Arrow stores end to end."""
-    _, offsets, data = cells.buffers()
-    start, stop = np.frombuffer(offsets, np.int64)[[cells.offset, cells.offset + len(cells)]]
-    return bytes(memoryview(data or b"")[start:stop])
 
 
 class UnclearTableError(ValueError):
@@ -50,22 +43,22 @@ class ReadOptions:
             raise ValueError(f"The header row counts from 1, or is 0; got {self.header_row}.")
 
 
-@dataclass(frozen=True)
-class Lessons:
-    """How one file was read, so that a later file, however small, is read the same way."""
-
-    kinds: Mapping[str, str] = field(default_factory=dict)  # "number", "date", "flag" or "text"
-    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    keep_case: bool = False
-
-
 @dataclass
 class Cells:
     """A file's columns as they stand in it: text, or the types that the format stores."""
 
     header: list[str] | None
-    columns: list[pa.Array]
+    columns: list[pa.Array | pa.ChunkedArray]
     rows: NDArray[np.int64]  # each row's number as a spreadsheet shows it
     notes: list[str] = field(default_factory=list)
     delimiter: str | None = None
+    decimal: str | None = None  # the mark, if the first rows show it
     typed: bool = False  # whether the format says which columns are text
+
+
+def each_column(work: Callable[..., Any], n_rows: int, *columns: Sequence[Any]) -> list[Any]:
+    """Map over columns, on Arrow's number of threads if they are long enough to gain by it."""
+    if n_rows < 10_000 or len(columns[0]) < 2:
+        return list(map(work, *columns))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, *columns))

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from covey.files.numbers import matches
+from covey.files.text import matches
 
 Dates = NDArray[np.datetime64]
 

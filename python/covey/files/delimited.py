@@ -1,157 +1,232 @@
 """Reads text files whose cells are parted by a delimiter or by white space."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain, islice
+from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from covey._words import count, shorten
-from covey.files.cells import TEXT, Cells, ReadOptions, UnclearTableError
-from covey.files.layout import HEAD_ROWS, Layout, filled, find_layout, fits_numbers
+from covey.files.cells import Cells, ReadOptions, UnclearTableError, each_column
+from covey.files.layout import HEAD_ROWS, Layout, Rows, filled, find_layout, fits_numbers
+from covey.files.numbers import find_decimal_mark
+from covey.files.text import MISSING, TEXT, whole
+from covey.files.trim import empty_rows
+
+Data = bytes | mmap
 
 # A tie goes to the earlier one, as commas also stand inside numbers and sentences.
 DELIMITERS = "\t;|,"
 _END = "\ufdd0end"  # put after the last line, where only an open quote can swallow it
 
 
-def decode(data: bytes, encoding: str) -> str:
+def decode(data: Data, encoding: str) -> str:
     try:
-        text = data.decode(encoding)
+        return str(data, encoding).removeprefix("\ufeff")
     except LookupError:
         raise ValueError(f"There is no text encoding named {encoding!r}.") from None
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = data[: error.start].count(b"\n") + 1
         raise UnclearTableError(
             f"Line {line} is not {encoding} text. Save the file as UTF-8, or name its encoding, "
             "such as --encoding cp1252 (Excel on Windows) or --encoding utf-16."
         ) from None
-    return text.removeprefix(codecs.BOM_UTF8.decode())
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-
-
-def _records(data: bytes, delimiter: str) -> Iterator[list[str]]:
-    """Yield the rows that Python's reader finds, which is slow but forgiving."""
-    reader = csv.reader(chain(_lines(data), [_END]), delimiter=delimiter, skipinitialspace=True)
-    start = 1
+def _lines(data: Data) -> Iterator[str]:
     try:
-        for row in reader:
-            if row == [_END]:
-                return
-            if row and row[-1].endswith(_END):
-                raise ValueError(f"A quotation mark opens on line {start} and never closes.")
-            yield row
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"Line {start} may lack a closing quotation mark: {error}.") from None
+        yield from io.TextIOWrapper(pa.BufferReader(data), "utf-8-sig", newline="")
+    except UnicodeDecodeError:
+        decode(data, "utf-8")  # names the line
+        raise
 
 
 def _find_delimiter(lines: list[str]) -> str:
     """Return the delimiter that gives most lines one width.
 
-    csv.Sniffer cannot serve: it counts characters, so titles and decimal commas mislead it.
+    csv.Sniffer cannot serve: it counts characters, so titles, ragged ends and lists mislead it.
     """
-    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if not line.isspace()]
+    text = "".join(lines)
 
     def agreeing(delimiter: str) -> int:
         try:
-            rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+            widths = Counter(
+                map(len, csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+            )
         except csv.Error:
             return 0
-        width, lines_of_width = max(
-            Counter(map(len, rows)).items(), key=lambda i: i[::-1], default=(1, 0)
+        most, width = max((n, width) for width, n in widths.items())
+        return most if width > 1 else 0
+
+    scores = {delimiter: agreeing(delimiter) for delimiter in DELIMITERS if delimiter in text}
+    best = max(scores.values(), default=0)
+    if best < len(lines) and not any(";" in line for line in lines[-2:]):
+        rows = [row for row in map(str.split, lines) if len(row) > 1]
+        widths = Counter(len(row) for row in rows if 2 * sum(map(fits_numbers, row)) > len(row))
+        if (aligned := max(widths.values(), default=0)) > best and 2 * aligned >= len(lines):
+            return " "
+    return max(scores, key=scores.__getitem__) if best else ","
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """Leave one space between cells and none around them. numpy.savetxt's header starts with #."""
+    data = data.removeprefix("\ufeff".encode()).lstrip(b"#").replace(b"\t", b" ")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    for padded in (b" \n", b"\n ", b" \r", b"\r "):
+        data = data.replace(padded, padded.strip(b" "))
+    return data.strip(b" ")
+
+
+class _File:
+    """A text whose delimiter is known."""
+
+    def __init__(self, data: Data, delimiter: str) -> None:
+        self.data, self.delimiter = data, delimiter
+        self.quoted = data.find(b'"') >= 0
+        # As in `1, "a, b"`, which Arrow would split. Doubled quotes stand inside a cell.
+        opening = re.escape(delimiter.encode()) + b' +"(?!")'
+        self.padded_quotes = (
+            self.quoted and data.find(b' "') >= 0 and bool(re.search(opening, data))
         )
-        return lines_of_width if width > 1 else 0
 
-    best = max(DELIMITERS, key=agreeing)
-    words = [line.split() for line in lines]
-    spaced = [row for row in words if len(row) > 1 and 2 * sum(map(fits_numbers, row)) > len(row)]
-    aligned = max(Counter(map(len, spaced)).values(), default=0)
-    if (
-        aligned > agreeing(best)
-        and 2 * aligned >= len(lines)
-        and not any(";" in line for line in lines[-2:])
-    ):
-        return " "
-    return best if agreeing(best) else ","
+    def rows(self) -> Iterator[list[str]]:
+        """Yield the rows that Python's reader finds, which is slow but forgiving."""
+        lines = chain(_lines(self.data), [_END])
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=self.padded_quotes)
+        start = 1
+        try:
+            for row in reader:
+                if row and row[-1].endswith(_END):
+                    if row == [_END]:
+                        return
+                    raise ValueError(f"A quotation mark opens on line {start} and never closes.")
+                yield row
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise ValueError(f"Line {start} may lack a closing quotation mark: {error}.") from None
 
+    def regular_columns(
+        self, first: int, width: int, floats: Collection[int] = (), decimal: str = "."
+    ) -> list[pa.Array] | None:
+        """Read at Arrow's speed, or return None unless each row has `width` cells.
 
-def _read_regular(data: bytes, delimiter: str, first: int, width: int) -> list[pa.Array] | None:
-    """Read at Arrow's speed, or return None unless each line is one row of `width` cells."""
-    if b'"' in data and (f'{delimiter} "'.encode() in data or data.count(b'"') % 2):
-        return None
-    names = [str(place) for place in range(width)]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=first, block_size=1 << 24),
-            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+        The columns at the places `floats` skip the step through text, if they all hold numbers.
+        """
+        if self.padded_quotes:
+            return None
+        tail = self.data[-4096:]
+        size = len(self.data) - len(tail) + len(tail.rstrip(b"\r\n"))  # without empty last lines
+        types = {str(place): pa.float64() if place in floats else TEXT for place in range(width)}
+        # Each block has a cost for each column, and each thread needs a few blocks.
+        block = min(
+            max(size // (4 * pa.cpu_count()), 1 << 17, width << 10), max(1 << 20, width << 13)
         )
-    except pa.ArrowInvalid:
-        return None
-    if first + len(table) != data.count(b"\n") + (not data.endswith(b"\n")):
-        return None
-    return [column.combine_chunks() for column in table.columns]
-
-
-def _read_irregular(data: bytes, delimiter: str, layout: Layout, width: int) -> list[pa.Array]:
-    needed = width
-    while layout.header and needed > 1 and not layout.header[needed - 1].strip():
-        needed -= 1
-    rows = list(islice(_records(data, delimiter), layout.first, None))
-    for number, row in enumerate(rows, layout.first + 1):
-        if len(row) == width:
-            continue
-        if filled(row[width:]) or (len(row) < needed and filled(row)):
-            raise UnclearTableError(
-                f"Row {number} has {count(len(row), 'cell')} where the table has {width}: "
-                f"{shorten(delimiter.join(row), 60)!r}. Mend or remove that row, or, if the "
-                "table was misjudged, pass --delimiter or --header-row."
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(self.data)[:size]),
+                pyarrow.csv.ReadOptions(
+                    use_threads=size > block,
+                    block_size=min(block, 1 << 30),
+                    column_names=list(types),
+                    skip_rows_after_names=first,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.delimiter,
+                    newlines_in_values=self.quoted,
+                    ignore_empty_lines=False,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types, null_values=list(MISSING), decimal_point=decimal
+                ),
             )
-        row[:] = (row + [""] * width)[:width]
-    return [pa.array([row[place] for row in rows], TEXT) for place in range(width)]
+        except pa.ArrowInvalid:
+            return None
+        columns = table.columns
+        texts = [place for place in range(width) if place not in floats]
+        for place, column in zip(
+            texts, each_column(whole, len(table), [columns[i] for i in texts]), strict=True
+        ):
+            columns[place] = column
+        if self.quoted and len(table) and self._is_open(str(columns[-1][-1].as_py()), size):
+            return None
+        # As a float, a hole no longer shows whether its cell was empty.
+        return None if floats and len(empty_rows(columns)) else columns
+
+    def _is_open(self, last_cell: str, end: int) -> bool:
+        """Arrow takes the end of the file for a closing quote, so the rest is in the last cell."""
+        opened = ('"' + last_cell.replace('"', '""')).encode()
+        return bool(last_cell) and self.data[max(end - len(opened), 0) : end] == opened
+
+    def irregular_columns(self, layout: Layout, width: int) -> list[pa.Array]:
+        needed = width
+        while layout.header and needed > 1 and not layout.header[needed - 1].strip():
+            needed -= 1
+        rows = list(islice(self.rows(), layout.first, None))
+        for number, row in enumerate(rows, layout.first + 1):
+            if len(row) == width:
+                continue
+            if filled(row[width:]) or (len(row) < needed and filled(row)):
+                raise UnclearTableError(
+                    f"Row {number} has {count(len(row), 'cell')} where the table has {width}: "
+                    f"{shorten(self.delimiter.join(row), 60)!r}. Mend or remove that row, or, if "
+                    "the table was misjudged, pass --delimiter or --header-row."
+                )
+            row[:] = (row + [""] * width)[:width]
+        return [pa.array([row[place] for row in rows], TEXT) for place in range(width)]
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> Cells:
-    if options.encoding != "utf-8" or not data.isascii():
-        data = decode(data, options.encoding).encode()
-    delimiter = options.delimiter
-    if declared := re.match(rb'"?sep=([\t;|,])"?(?=[\r\n])', data):  # Excel's own hint
-        data, delimiter = data[declared.end() :], delimiter or declared[1].decode()
-    # Very wide rows are slow to judge, and few are needed.
-    head_rows = min(HEAD_ROWS, 20 + data.count(b"\n", 0, 1 << 18)) if b"\n" in data else HEAD_ROWS
-    head_rows += options.header_row or 0
-    if delimiter is None:
-        delimiter = _find_delimiter(
-            list(islice(_lines(data), head_rows))[max((options.header_row or 0) - 1, 0) :]
-        )
-    if delimiter == " ":
-        # numpy.savetxt starts its header with '#'.
-        data = b"\n".join(b" ".join(line.split()) for line in data.lstrip(b"#").splitlines())
+def _float_places(rows: Rows, decimal: str) -> set[int]:
+    """Return the columns that start with bare numbers. A decimal mark shows them to be no codes."""
+    mark = re.escape(decimal)
+    numbers = re.compile(rf"(?: *[-+]?\d+(?:{mark}\d+)?(?:[eE][-+]?\d+)? *\n)*", re.ASCII)
+    columns = zip(*filter(None, rows), strict=False)
+    texts = ("\n".join([cell for cell in cells if cell not in MISSING]) + "\n" for cells in columns)
+    return {i for i, text in enumerate(texts) if decimal in text and numbers.fullmatch(text)}
 
-    head = list(islice(_records(data, delimiter), head_rows))
-    layout = find_layout(head, options.header_row)
-    above = [
-        row for row in head[: layout.first] if filled(row) and not row[0].startswith(("#", "%"))
-    ]
-    if layout.header is None and above and delimiter != " ":
+
+def _check_names(head: Rows, layout: Layout, delimiter: str) -> None:
+    """Refuse to skip as a title what may be a header that is too short."""
+    if layout.header is not None or delimiter == " ":
+        return
+    rows = head[: layout.first]
+    if above := [row for row in rows if filled(row) and not row[0].startswith(("#", "%"))]:
         raise UnclearTableError(
             f"Row {layout.first + 1} has {count(len(head[layout.first]), 'cell')} but the row "
             f"above it, {shorten(delimiter.join(above[-1]))!r}, has {len(above[-1])}. Give each "
             "column a name, or, if commas are decimal marks, pass --delimiter ';'."
         )
-    width = len(layout.header or head[layout.first])
-    columns = _read_regular(data, delimiter, layout.first, width)
-    columns = columns or _read_irregular(data, delimiter, layout, width)
-    rows = np.arange(len(columns[0])) + layout.first + 1
-    return Cells(layout.header, columns, rows, layout.notes, delimiter)
+
+
+def read_delimited(data: Data, options: ReadOptions, keep_text: bool = True) -> Cells:
+    """Without `keep_text`, columns of plain decimal numbers may come as numbers."""
+    if options.encoding != "utf-8":
+        data = decode(data, options.encoding).encode()
+    delimiter, above_header = options.delimiter, max((options.header_row or 0) - 1, 0)
+    # Excel's own hint
+    if declared := re.match(rb'(?:\xef\xbb\xbf)?"?sep=([\t;|,])"?(?=[\r\n])', data[:12]):
+        data, delimiter = data[declared.end() :], delimiter or declared[1].decode()
+    # Very wide rows are slow to judge, and few are needed.
+    start = data[: 1 << 15]
+    head_rows = above_header + min(HEAD_ROWS, 20 + max(start.count(b"\n"), start.count(b"\r")))
+    delimiter = delimiter or _find_delimiter(list(islice(_lines(data), above_header, head_rows)))
+    file = _File(_single_spaced(data[:]) if delimiter == " " else data, delimiter)
+
+    head = list(islice(file.rows(), head_rows))
+    layout = find_layout(head, options.header_row)
+    _check_names(head, layout, delimiter)
+    first, width = layout.first, len(layout.header or head[layout.first])
+    decimal = options.decimal or find_decimal_mark(chain.from_iterable(head[first:]))
+    columns = None
+    if decimal and not keep_text and (floats := _float_places(head[first:][:10], decimal)):
+        columns = file.regular_columns(first, width, floats, decimal)
+    columns = columns or file.regular_columns(first, width) or file.irregular_columns(layout, width)
+    rows = np.arange(first + 1, first + 1 + len(columns[0]))
+    return Cells(layout.header, columns, rows, layout.notes, delimiter, decimal)

@@ -1,10 +1,12 @@
-"""Reads the formats that store types: Excel, Parquet, ARFF and NumPy."""
+"""Reads the formats that store types: Excel, Parquet, JSON, ARFF and NumPy."""
 
 import datetime
 import io
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,10 @@ import pyarrow as pa
 
 from covey._memory import check_memory
 from covey._words import listing
-from covey.files.cells import TEXT, Cells, ReadOptions
+from covey.files.cells import Cells, ReadOptions
 from covey.files.delimited import decode
 from covey.files.layout import HEAD_ROWS, find_layout
+from covey.files.text import TEXT
 
 _ATTRIBUTE = re.compile(
     r"""^[ \t]*@attribute[ \t]+('[^'\n]*'|"[^"\n]*"|[^\s{]+)[ \t]*(\S.*)""", re.I | re.M
@@ -83,10 +86,41 @@ def read_parquet(data: bytes, options: ReadOptions) -> Cells:
         names = table.column_names
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ValueError(f"This is not a readable Parquet file: {error}") from None
-    # pandas stores an unnamed index under such a name.
-    kept = [i for i, name in enumerate(names) if not name.startswith("__index_level_")]
-    table = table.select(kept).unify_dictionaries()
-    return _typed(table.column_names, [column.combine_chunks() for column in table.columns])
+    return _typed(names, table.unify_dictionaries().columns)
+
+
+def _json_cell(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _from_records(records: Any) -> Cells:
+    """Give the values as text, to be judged and written out as those of a CSV file are."""
+    if not isinstance(records, list) or not all(isinstance(row, dict) for row in records):
+        raise ValueError('A JSON table is a list of records, such as [{"age": 30}, {"age": 41}].')
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    check_memory(16 * len(names) * len(records), "Reading the records")
+    columns = [pa.array([_json_cell(row.get(name)) for row in records], TEXT) for name in names]
+    return Cells(names, columns, np.arange(len(records)) + 1)
+
+
+def _parse_json(text: str, line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"Line {line + error.lineno - 1} is not JSON: {error.msg}.") from None
+    except RecursionError:
+        raise ValueError("The JSON is nested too deeply to be a table.") from None
+
+
+def read_json(data: bytes, options: ReadOptions) -> Cells:
+    return _from_records(_parse_json(decode(data, options.encoding)))
+
+
+def read_json_lines(data: bytes, options: ReadOptions) -> Cells:
+    lines = enumerate(decode(data, options.encoding).split("\n"), 1)
+    return _from_records([_parse_json(line, number) for number, line in lines if line.strip()])
 
 
 def read_arff(data: bytes, options: ReadOptions) -> Cells:

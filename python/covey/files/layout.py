@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from covey._words import count, shorten
-from covey.files.numbers import NO_NUMBER
+from covey.files.text import NO_NUMBER
 
 Rows = Sequence[Sequence[str]]
 
@@ -45,6 +45,8 @@ def _number_columns(body: Rows) -> list[int]:
 
 def _is_data(row: Sequence[str], body: Rows) -> bool:
     """Tell whether a row has numbers wherever the rows below it do."""
+    if not any(_NUMBER.fullmatch(cell.strip()) for cell in row[:HEAD_COLUMNS]):
+        return False
     places = _number_columns(body) if body else range(len(row))
     cells = [row[place].strip() for place in places if place < len(row)]
     return any(map(_NUMBER.fullmatch, cells)) and all(map(fits_numbers, cells))
@@ -70,9 +72,8 @@ def _are_names(row: Sequence[str], body: Rows) -> bool:
     return counts_up(row) and not any(map(counts_up, body))
 
 
-def _first_full_row(rows: Rows) -> int:
+def _first_full_row(rows: Rows, sizes: list[int]) -> int:
     """Return the first row as full as most: titles and export details are narrower."""
-    sizes = [filled(row) for row in rows]
     usual = max(median_high([size for size in sizes if size]), min(max(sizes), 2))
     # The header of an index column is often blank.
     full = [
@@ -82,16 +83,18 @@ def _first_full_row(rows: Rows) -> int:
     ]
     # A narrow table's title can be as full, but then a gap and names above numbers follow.
     for index in full[1:10]:
-        names = not sizes[index - 1] and not any(map(fits_numbers, rows[index]))
+        if sizes[index - 1] or any(map(fits_numbers, rows[index])):
+            continue
         below, above = rows[index + 1 :], rows[full[0] : index]
-        if names and _number_columns(below) and not any(_is_data(row, below) for row in above):
+        if _number_columns(below) and not any(_is_data(row, below) for row in above):
             return index
     return full[0]
 
 
 def find_layout(rows: Rows, header_row: int | None) -> Layout:
     """Judge the first rows of a sheet; `header_row` counts from 1, and 0 means no header."""
-    used = [index for index, row in enumerate(rows) if filled(row)]
+    sizes = list(map(filled, rows))
+    used = [index for index, size in enumerate(sizes) if size]
     if not used:
         raise ValueError("The file holds no table: it is empty.")
     if header_row == 0:
@@ -101,7 +104,7 @@ def find_layout(rows: Rows, header_row: int | None) -> Layout:
             raise ValueError(f"Row {header_row} is empty, so it cannot be the header.")
         return Layout(list(rows[header_row - 1]), header_row, [])
 
-    start, notes = _first_full_row(rows), []
+    start, notes = _first_full_row(rows, sizes), []
     body = [rows[index] for index in used if index > start]
     has_header = not _is_data(rows[start], body)
     # Above the first full row may stand data with holes, then a header with blank names.

@@ -1,6 +1,7 @@
 """Turns text into numbers, as people in different countries write them."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,41 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_SHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
-# Holes in any column. "None" and "-" are left out, as they can be categories.
-MISSING = [
-    "",
-    "?",
-    "NA",
-    "N/A",
-    "n/a",
-    "N/a",
-    "NaN",
-    "nan",
-    "NaT",
-    "NULL",
-    "null",
-    "<NA>",
-    *_SHEET_ERRORS,
-]
-# Holes in a column of numbers or dates, in any case.
-NO_NUMBER = {word.lower() for word in MISSING} | {
-    "none",
-    "n.a.",
-    "\\n",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-    ".",
-}
+from covey.files.text import first_bytes, lengths, matches
 
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PATTERNS = {
-    ".": r"^[-+]?(([1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|\d+)(\.\d*)?|\.\d+)"
-    + _EXPONENT
-    + "$",
-    ",": r"^[-+]?(([1-9]\d{0,2}([. ']\d{3})+|\d+)(,\d+)?|,\d+)" + _EXPONENT + "$",
+    ".": r"[-+]?(([1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|\d+)(\.\d*)?|\.\d+)",
+    ",": r"[-+]?(([1-9]\d{0,2}([. ']\d{3})+|\d+)(,\d+)?|,\d+)",
 }
 _WITH_UNIT = (
     r"^(?P<sign>[-+]?)(?P<before>\p{Sc}?) ?(?P<body>[-+]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
@@ -59,32 +31,29 @@ class Numbers:
     unit: str = ""
 
 
-def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False)
-
-
 def find_code(cells: pa.Array) -> str | None:
     """Return a cell, such as 007, that shows a column of digits to hold codes."""
-    cells = cells.filter(pc.or_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 8)))
-    found = matches(cells, _CODE)
-    return cells[found.argmax()].as_py() if found.any() else None
-
-
-def find_decimal_mark(cells: pa.Array) -> str | None:
-    """Return the decimal mark, if some cells need it and none needs the other."""
-    point, comma = (matches(cells, _PATTERNS[mark]) for mark in ".,")
-    needs_point, needs_comma = (point & ~comma).any(), (comma & ~point).any()
-    return None if needs_point == needs_comma else "." if needs_point else ","
-
-
-def try_cast(cells: pa.Array, kind: pa.DataType) -> pa.Array | None:
-    """Convert a column in which every cell is a hole or a number as programs write it."""
-    try:
-        if len(cells) > 1000:
-            cells[:64].cast(kind)  # a failing cast is slow on a long column
-        return cells.cast(kind)
-    except pa.ArrowInvalid:
+    sizes, initials = lengths(cells), first_bytes(cells)
+    likely = (sizes >= 16) | ((sizes > 1) & ((initials == ord("0")) | (initials == ord("+"))))
+    if not likely.any():
         return None
+    for some in (cells[int(likely.argmax()) :][:1], cells):
+        if (found := matches(some, _CODE)).any():
+            return some[int(found.argmax())].as_py()
+    return None
+
+
+def find_decimal_mark(cells: Iterable[str]) -> str | None:
+    """Return the decimal mark, if some cells need it and none needs the other."""
+    text = "\n" + "\n".join(cells) + "\n"
+
+    def needs(mark: str, other: str) -> bool:
+        fits, misfits = (rf" *{_PATTERNS[m]}{_EXPONENT} *\n" for m in (mark, other))
+        return bool(re.search(f"\n(?={fits})(?!{misfits})", text, re.ASCII))
+
+    point = ("." in text or "," in text) and needs(".", ",")
+    comma = bool("," in text or re.search(r"\.\d{3}\.", text)) and needs(",", ".")
+    return None if point == comma else "." if point else ","
 
 
 def _strip_unit(cells: pa.Array) -> tuple[pa.Array, str]:
@@ -109,7 +78,7 @@ def parse_numbers(cells: pa.Array, decimal: str | None, settle: Callable[[int], 
     cells = pc.replace_substring(pc.replace_substring(cells, "\u2212", "-"), "\u2019", "'")
     cells = pc.replace_substring_regex(cells, r"^\((.*\d.*)\)$|^(.*\d)-$", r"-\1\2")
     cells, unit = _strip_unit(cells)
-    fits = {mark: matches(cells, _PATTERNS[mark]) for mark in decimal or ".,"}
+    fits = {mark: matches(cells, f"^{_PATTERNS[mark]}{_EXPONENT}$") for mark in decimal or ".,"}
     mark = max(fits, key=lambda mark: fits[mark].sum())
     tied = decimal is None and np.array_equal(fits["."], fits[","])
     if tied and (unclear := fits["."] & matches(cells, "[.,]")).any():

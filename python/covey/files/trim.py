@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from covey._words import count, shorten
-from covey.files.cells import TEXT, Cells
-from covey.files.numbers import matches, parse_numbers
+from covey.files.cells import Cells
+from covey.files.numbers import parse_numbers
+from covey.files.text import TEXT, mask_of, matches, whole
 
 MAX_FOOTNOTES = 5
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.IGNORECASE)
@@ -18,8 +19,19 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?", re.I
 def _blank(column: pa.Array) -> NDArray[np.bool_]:
     """Mark the cells that are empty or only rule a line."""
     if column.type != TEXT:
-        return column.is_null().to_numpy(zero_copy_only=False)
-    return pc.equal(pc.ascii_trim(column, " \t-"), "").fill_null(True).to_numpy(False)
+        return mask_of(column.is_null())
+    return ~mask_of(pc.binary_length(pc.ascii_trim(column, " \t-")).cast(pa.bool_()))
+
+
+def empty_rows(columns: list[pa.Array]) -> NDArray[np.intp]:
+    if any(column.type != TEXT and not column.null_count for column in columns):
+        return np.empty(0, np.intp)
+    first, *others = sorted(columns, key=lambda column: column.type == TEXT)  # text is slowest
+    empty = np.flatnonzero(_blank(first))
+    for column in others:
+        if len(empty):
+            empty = empty[_blank(column.take(empty))]
+    return empty
 
 
 def _keep_rows(cells: Cells, kept: NDArray[np.bool_]) -> None:
@@ -28,12 +40,7 @@ def _keep_rows(cells: Cells, kept: NDArray[np.bool_]) -> None:
 
 
 def _drop_empty_rows(cells: Cells) -> None:
-    empty = np.flatnonzero(_blank(cells.columns[0]))
-    for column in cells.columns[1:]:
-        if not len(empty):
-            return
-        empty = empty[_blank(column.take(empty))]
-    if len(empty):
+    if len(empty := empty_rows(cells.columns)):
         kept = np.ones(len(cells.rows), bool)
         kept[empty] = False
         if inner := int(np.sum(empty < np.flatnonzero(kept).max(initial=0))):
@@ -43,7 +50,7 @@ def _drop_empty_rows(cells: Cells) -> None:
 
 
 def _sums_up(column: pa.Array) -> bool:
-    values = parse_numbers(column.cast(TEXT), None, lambda _: ".").values
+    values = parse_numbers(whole(column).cast(TEXT), None, lambda _: ".").values
     return bool(values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3))
 
 

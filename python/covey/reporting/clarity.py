@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.neighbors import NearestNeighbors
 
 from covey.metrics import silhouette_samples
 
 NEIGHBOURS = 10
+BLOCK_ROWS = 128
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,28 @@ class Clarity:
         )[self.grade]
 
 
+def _unmixed(points: NDArray[np.float64], labels: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Tell for each row whether enough of its own group are nearer than any other row."""
+    # Copies of a row would vouch for each other, so each counts as one neighbour.
+    digests = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
+    distinct = np.unique(digests + 1j * labels, return_index=True)[1]
+    distinct = distinct[np.argsort(labels[distinct], kind="stable")]
+    others, sizes = points[distinct], np.bincount(labels[distinct])
+    halves, ends = np.einsum("ij,ij->i", others, others) / 2, np.cumsum(sizes)
+    unmixed = np.zeros(len(points), bool)
+    for group in np.flatnonzero(sizes):
+        own = slice(ends[group] - sizes[group], ends[group])
+        # The row itself is among the nearer ones. A small group has fewer to offer.
+        needed = np.clip(sizes[group] // 2, 1, NEIGHBOURS) + 1
+        members = np.flatnonzero(labels == group)
+        for rows in np.array_split(members, len(members) // BLOCK_ROWS + 1):
+            nearness = points[rows] @ others.T - halves
+            inside = nearness[:, own].copy()
+            nearness[:, own] = -np.inf
+            unmixed[rows] = (inside > nearness.max(axis=1, keepdims=True)).sum(axis=1) >= needed
+    return unmixed
+
+
 def measure_clarity(
     points: NDArray[np.float64], labels: NDArray[np.intp], k: int
 ) -> NDArray[np.float64]:
@@ -50,14 +72,6 @@ def measure_clarity(
         return np.full((k, 2), np.nan)
     silhouettes = silhouette_samples(points, labels)
 
-    # Copies of a row would vouch for each other, so each counts as one neighbour.
-    digests = (points * np.random.default_rng(0).random(points.shape[1])).sum(axis=1)
-    distinct = np.unique(digests + 1j * labels, return_index=True)[1]
-    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS + 1, len(distinct)), algorithm="brute")
-    nearest = distinct[search.fit(points[distinct]).kneighbors(points, return_distance=False)]
-    # The first neighbour is the row itself. A small group has fewer to offer.
-    needed = np.maximum(np.bincount(labels[distinct])[labels] // 2, 1)
-    excused = np.arange(nearest.shape[1]) > needed[:, None]
-    unmixed = ((labels[nearest] == labels[:, None]) | excused).all(axis=1)
+    unmixed = _unmixed(points, labels)
     sums = np.column_stack([np.bincount(labels, row, k) for row in (silhouettes, unmixed)])
     return sums / np.where(sizes, sizes, np.nan)[:, None]

@@ -8,6 +8,7 @@ import numpy as np
 from covey._words import number, percent, shorten
 from covey.profiles import CategoryProfile, NumberProfile
 from covey.reporting.findings import Findings, Floats
+from covey.reporting.projection import project
 from covey.reporting.style import FAINT, LEVELS
 
 Figure = dict[str, Any]
@@ -27,15 +28,6 @@ def _scale(values: Any, low: Any, high: Any) -> Any:
     return (np.asarray(values) - low) / np.where(high > low, high - low, 1)
 
 
-def map_bounds(findings: Findings) -> tuple[Floats, Floats]:
-    """Frame the ordinary rows, so that far outliers do not shrink them to a dot."""
-    points = findings.map.points
-    ordinary = points[: len(points) - len(findings.places[-1]) or None]
-    low, high = ordinary.min(axis=0), ordinary.max(axis=0)
-    margin = np.where(high > low, 0.05 * (high - low), np.maximum(np.abs(high), 1e-9) / 20)
-    return low - margin, high + margin
-
-
 def label_place(points: Floats) -> Floats:
     """Return the group's point nearest to its middle, which lies on it even if it is a ring."""
     gaps = _scale(points - np.median(points, axis=0), 0, np.ptp(points, axis=0))
@@ -43,8 +35,8 @@ def label_place(points: Floats) -> Floats:
 
 
 def scatter(findings: Findings, width: int = 640, height: int = 470) -> Figure:
-    view, size = findings.map, np.array([width, height])
-    low, high = map_bounds(findings)
+    view, size = project(findings), np.array([width, height])
+    low, high = view.bounds
     if view.to_scale:
         half = ((high - low) / size).max() * size / 2
         low, high = (low + high) / 2 - half, (low + high) / 2 + half

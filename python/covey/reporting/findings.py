@@ -1,19 +1,17 @@
 """What there is to show about a fitted model and a table, for the report and the plots alike."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from covey._words import column_name, count, percent
+from covey._checks import check_weights
 from covey.profiles import Profiles, as_numbers, profile_clusters
 from covey.reporting.clarity import Clarity, measure_clarity
-from covey.reporting.inputs import model_input, used_columns
+from covey.reporting.inputs import label_rows, model_input, used_columns
 from covey.tables import as_frame, fit_encode
 
 Rows = NDArray[np.intp]
@@ -22,59 +20,56 @@ Floats = NDArray[np.float64]
 MAP_ROWS = 6000
 CLARITY_ROWS = 2000
 MAP_OUTLIERS = 500
+BOX_ROWS = 5000  # of each group
 SAMPLE_CELLS = 5_000_000  # wide tables get a smaller sample
-
-
-@dataclass(frozen=True)
-class Map:
-    """Two coordinates for each row of `Findings.sample`."""
-
-    points: Floats
-    names: tuple[str, str]
-    caption: str
-    to_scale: bool  # whether both axes have one unit
-    in_units: bool  # whether the axes are columns of the table
 
 
 class Findings:
     """Each part is worked out on first use; all but sizes and profiles rest on a sample."""
 
     def __init__(
-        self, model: Any, table: Any, *, fitted: bool = False, weights: Floats | None = None
+        self,
+        model: Any,
+        table: Any,
+        *,
+        fitted: bool = False,
+        weights: Any = None,
+        is_sample: bool = False,
+        row_numbers: Rows | None = None,
     ) -> None:
         """`fitted` says that this is the table that the model was fitted on.
 
-        With `weights` the table is a sample, and each row stands for that many of the whole.
+        If the table `is_sample`, each row stands for as many of the whole as its weight says.
+        `row_numbers` are those that the rows have in their file.
         """
         check_is_fitted(model)
         self.model, self.table = model, as_frame(table)
         if isinstance(self.table.columns, pd.RangeIndex) and hasattr(model, "feature_names_in_"):
             self.table = self.table.set_axis(model.feature_names_in_, axis=1)
         self.used, self.categorical = used_columns(model, list(self.table.columns))
+        self.weights = check_weights(weights, len(self.table))
+        self.is_sample, self.row_numbers = is_sample, row_numbers
         self.is_fitted_table = fitted or self._is_fitted_table()
-        labels = model.labels_ if self.is_fitted_table else model.predict(self._input())
+        if self.is_fitted_table:
+            labels = model.labels_
+            self.outliers = getattr(model, "outliers_", np.zeros(len(labels), bool))
+        else:
+            labels, self.outliers = label_rows(model, self.table)
         self.labels: Rows = np.asarray(labels, dtype=np.intp)
         self.k = int(self.labels.max()) + 1
-        self.outliers: NDArray[np.bool_] = np.zeros(len(self.table), bool)
-        if self.is_fitted_table:
-            self.outliers = getattr(model, "outliers_", self.outliers)
-        elif hasattr(model, "predict_outliers"):
-            self.outliers = model.predict_outliers(self._input())
-        self.weights = weights
-        self.sizes = np.bincount(self.labels, weights).round().astype(np.int64)
-        self.n_rows = len(self.labels) if weights is None else round(weights.sum())
-        self.n_outliers = round(float(np.bincount(self.outliers, weights, 2)[1]))
-
-    def _input(self, rows: Any = slice(None)) -> Any:
-        return model_input(self.model, self.table.iloc[rows])
+        copies = self.weights if is_sample else None
+        self.sizes = np.bincount(self.labels, copies).round().astype(np.int64)
+        self.n_rows = len(self.labels) if copies is None else round(copies.sum())
+        self.n_outliers = round((self.outliers if copies is None else copies[self.outliers]).sum())
 
     def _is_fitted_table(self) -> bool:
-        if len(self.table) != len(self.model.labels_):
+        if len(self.table) != len(getattr(self.model, "labels_", ())):
             return False
         if getattr(self.model, "metric", None) == "precomputed":
             return True
         rows = np.arange(0, len(self.table), len(self.table) // 200 + 1)
-        return np.array_equal(self.model.predict(self._input(rows)), self.model.labels_[rows])
+        found = self.model.predict(model_input(self.model, self.table.iloc[rows]))
+        return np.array_equal(found, self.model.labels_[rows])
 
     @cached_property
     def profiles(self) -> Profiles:
@@ -114,58 +109,32 @@ class Findings:
         return np.concatenate([self.members(group, most) for group, most in enumerate(quotas)])
 
     @cached_property
+    def sample_rows(self) -> pd.DataFrame:
+        return self.table.iloc[self.sample]
+
+    @cached_property
     def places(self) -> list[Rows]:
         """Where in the sample each group lies, and last the outliers."""
         return np.split(np.arange(len(self.sample)), np.cumsum(self._sample_quotas))
 
     @cached_property
-    def _ordinary(self) -> slice:
+    def ordinary(self) -> slice:
         return slice(int(self._sample_quotas.sum()) or None)
 
     @cached_property
     def points(self) -> Floats:
         """The sample in the space that was clustered, centred and of unit size."""
-        rows = self.table.iloc[self.sample]
+        rows = self.sample_rows
         if hasattr(self.model, "columns_"):
-            points = np.array(self.model.transform(self._input(self.sample)), dtype=np.float64)
+            points = np.array(self.model.transform(model_input(self.model, rows)), dtype=np.float64)
         elif getattr(self.model, "metric", None) in ("heom", "gower"):
             points = _mixed_points(rows[self.used], self.categorical)
         elif hasattr(self.model, "_scaled_rows"):
-            points = self.model._scaled_rows(self._input(self.sample)).astype(np.float64)
+            points = self.model._scaled_rows(model_input(self.model, rows)).astype(np.float64)
         else:
             points = np.array(rows[self.used], dtype=np.float64)
-        points = np.nan_to_num(points - np.nanmean(points[self._ordinary], axis=0))
-        return points / (np.abs(points[self._ordinary]).max() or 1)
-
-    @cached_property
-    def map(self) -> Map:
-        columns = [name for name in self.used[:3] if name not in self.categorical]
-        rows = self.table[columns].iloc[self.sample]
-        plain = all(dtype.kind in "iuf" for dtype in rows.dtypes) and rows.notna().all(axis=None)
-        if plain and len(columns) == len(self.used) <= 2:
-            values = rows.to_numpy(np.float64)
-            if len(columns) == 1:
-                values = np.column_stack([values, np.random.default_rng(0).random(len(rows))])
-                return Map(values, (column_name(columns[0]), ""), "Height is random.", False, True)
-            spans = np.ptp(values[self._ordinary], axis=0)
-            names = (column_name(columns[0]), column_name(columns[1]))
-            return Map(values, names, "", bool(spans.max() < 3 * spans.min()), True)
-
-        points = np.pad(self.points, ((0, 0), (0, max(2 - self.points.shape[1], 0))))
-        # A few far rows would take the first axis for themselves and squeeze the rest.
-        radii = np.linalg.norm(points, axis=1)
-        reach = 1.5 * np.percentile(radii[self._ordinary], 90) or np.inf
-        points[radii > reach] *= (reach / radii[radii > reach])[:, None]
-        ordinary = np.pad(points[self._ordinary], ((0, 1), (0, 0)))
-        _, lengths, axes = randomized_svd(ordinary, 2, random_state=0)
-        kept = (lengths**2).sum() / ((ordinary**2).sum() or 1)
-        caption = (
-            f"This flat view of {count(len(self.used), 'column')} keeps {percent(kept)} of their "
-            "spread, so groups that overlap here may still be apart."
-        ) + " Far rows are drawn nearer than they are." * bool((radii > reach).any())
-        return Map(
-            points @ axes.T, ("first principal axis", "second principal axis"), caption, True, False
-        )
+        points = np.nan_to_num(points - np.nanmean(points[self.ordinary], axis=0))
+        return points / (np.abs(points[self.ordinary]).max() or 1)
 
     @cached_property
     def _clarities(self) -> Floats:
@@ -182,19 +151,28 @@ class Findings:
             return Clarity(*self._clarities[cluster]) if known[cluster] else None
         if not known.any():
             return None
-        return Clarity(*np.average(self._clarities[known], 0, self.sizes[known]))
+        return Clarity(*np.average(self._clarities[known], 0, self.profiles.shares[known] + 1e-300))
 
-    def central(self, cluster: int) -> Rows:
+    def _central(self, cluster: int) -> Rows:
         """Return a group's places in the sample, from its centre outwards."""
         places = self.places[cluster]
-        points = self.points[places]
-        center = points.sum(axis=0) / max(len(places), 1)
-        return places[np.argsort(((points - center) ** 2).sum(axis=1), kind="stable")]
+        gaps = self.points[places] - self._centers[cluster]
+        return places[np.argsort(np.einsum("ij,ij->i", gaps, gaps), kind="stable")]
+
+    @cached_property
+    def _centers(self) -> Floats:
+        weights = self._weights_of(self.sample)
+        return np.array(
+            [weights[p] @ self.points[p] / (weights[p].sum() or 1) for p in self.places[:-1]]
+        )
+
+    def _weights_of(self, rows: Rows) -> Floats:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows]
 
     def typical_rows(self, cluster: int, most: int) -> Rows:
         """Return the medoid if there is one, and complete rows near the group's centre."""
-        rows = self.sample[self.central(cluster)]
-        holes = self._holes[self.central(cluster)]
+        places = self._central(cluster)
+        rows, holes = self.sample[places], self._holes[places]
         rows = rows[np.argsort(holes > np.median(self._holes), kind="stable")]
         if self.is_fitted_table and hasattr(self.model, "medoid_indices_"):
             rows = pd.unique(np.append(self.model.medoid_indices_[cluster], rows))
@@ -202,26 +180,36 @@ class Findings:
 
     @cached_property
     def _holes(self) -> Rows:
-        return self.table.iloc[self.sample][self.used].isna().to_numpy().sum(axis=1)
+        return self.sample_rows[self.used].isna().to_numpy().sum(axis=1)
 
     def farthest_outliers(self, most: int) -> Rows:
         places = self.places[-1]
-        centers = np.array([self.points[p].sum(axis=0) / max(len(p), 1) for p in self.places[:-1]])
-        gaps = self.points[places] - centers[self.labels[self.sample[places]]]
+        gaps = self.points[places] - self._centers[self.labels[self.sample[places]]]
         return self.sample[places[np.argsort(-(gaps**2).sum(axis=1), kind="stable")[:most]]]
 
     def quantiles(self, name: Any) -> Floats:
         """Return the 5th, 25th, 50th, 75th and 95th percentile of a column in each group."""
         result = np.full((self.k, 5), np.nan)
-        for cluster in range(self.k):
-            numbers = as_numbers(self.table[name].iloc[self.members(cluster, 5000)])
-            if numbers and len(values := numbers[0][np.isfinite(numbers[0])]):
-                result[cluster] = np.percentile(values, [5, 25, 50, 75, 95])
+        members = [self.members(cluster, BOX_ROWS) for cluster in range(self.k)]
+        if (numbers := as_numbers(self.table[name].iloc[np.concatenate(members)])) is None:
+            return result
+        parts = np.split(numbers[0], np.cumsum(list(map(len, members)))[:-1])
+        for cluster, (rows, values) in enumerate(zip(members, parts, strict=True)):
+            weights = self._weights_of(rows)
+            if (known := np.isfinite(values) & (weights > 0)).any():
+                result[cluster] = _percentiles(values[known], weights[known])
         return result
 
     def ranked_columns(self) -> Rows:
         """Return the places of `profiles.columns`, the most telling first."""
         return np.argsort(-self.profiles.importance(), kind="stable")
+
+
+def _percentiles(values: Floats, weights: Floats) -> Floats:
+    """Each value stands at the middle of its share of the weight."""
+    order = np.argsort(values)
+    middles = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
+    return np.interp([0.05, 0.25, 0.5, 0.75, 0.95], middles, values[order])
 
 
 def _mixed_points(rows: pd.DataFrame, categorical: set[Any]) -> Floats:

@@ -1,8 +1,10 @@
-"""Which columns of a table a fitted model takes."""
+"""Gives a fitted model the columns of a table that it takes."""
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from covey._words import listing
 
@@ -33,3 +35,14 @@ def model_input(model: Any, table: pd.DataFrame) -> Any:
     if absent := [name for name in model.feature_names_in_ if name not in table.columns]:
         raise ValueError(f"The table lacks columns that the model uses: {listing(absent)}.")
     return table[model.feature_names_in_]
+
+
+def label_rows(model: Any, table: pd.DataFrame) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+    """Return the cluster of each new row, and whether it is an outlier."""
+    rows = model_input(model, table)
+    if hasattr(model, "_place"):  # both for the price of one
+        return tuple(model._place(rows))
+    labels = model.predict(rows)
+    if hasattr(model, "predict_outliers"):
+        return labels, model.predict_outliers(rows)
+    return labels, np.zeros(len(labels), bool)

@@ -86,11 +86,14 @@ def _row_table(findings: Findings, rows: Rows, mark_odd: bool = False) -> dict[s
     names = list(ranked)[:MAX_TABLE_COLUMNS]
     part = findings.table.iloc[rows]
     return {
-        "numbered": findings.weights is None,
+        "numbered": not findings.is_sample,
+        "numbering": "Row 1 is the first row of data."
+        if findings.row_numbers is None
+        else "Rows are numbered as in the file.",
         "names": [(name, part[name].dtype.kind in "iuf") for name in names],
         "rows": [
             {
-                "number": row + 1,
+                "number": row + 1 if findings.row_numbers is None else findings.row_numbers[row],
                 "group": findings.labels[row],
                 "cells": [
                     (_cell(v), n in odd and odd[n][i]) for n, v in zip(names, values, strict=True)
@@ -157,6 +160,7 @@ def render_report(
         method=getattr(model, "method_", type(model).__name__),
         clarity=findings.clarity(),
         few=few,
+        weighted=findings.weights is not None and not findings.is_sample,
         groups=[
             {
                 "id": group,
@@ -186,7 +190,12 @@ def render_report(
 
 
 def report(
-    model: Any, table: Any, path: str | PathLike[str] = "report.html", *, title: str | None = None
+    model: Any,
+    table: Any,
+    path: str | PathLike[str] = "report.html",
+    *,
+    title: str | None = None,
+    sample_weight: Any = None,
 ) -> Path:
     """Write one self-contained HTML page about the groups that a model finds in a table.
 
@@ -198,12 +207,14 @@ def report(
     path : path
     title : str, optional
         What to call the table.
+    sample_weight : array of shape (n_rows,), optional
+        As given to ``fit``. Shares, means and boxes are then weighted.
 
     Returns
     -------
     path : Path
     """
-    page = render_report(Findings(model, table), title)
+    page = render_report(Findings(model, table, weights=sample_weight), title)
     with replacing(path) as draft:
         draft.write_bytes(page)
     return Path(path)

@@ -16,7 +16,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from covey._checks import check_count
-from covey.files.read import free_name
+from covey.files.names import free_name
 from covey.study.cache import RunCache, fingerprint
 from covey.study.comparison import Comparison
 from covey.study.scoring import INDICES, class_codes, failure, run_once
