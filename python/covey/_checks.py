@@ -15,16 +15,17 @@ def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> NDArray[np.fl
         return None
     if np.isscalar(sample_weight):
         sample_weight = np.full(n_rows, sample_weight)
-    weights = check_array(
-        sample_weight, ensure_2d=False, dtype=np.float64, order="C", input_name="sample_weight"
-    )
+    weights: Any = sample_weight
+    # scikit-learn's check takes as long as a small fit.
+    if type(weights) is not np.ndarray or weights.dtype != float or not np.isfinite(weights).all():
+        weights = check_array(weights, ensure_2d=False, dtype=float, input_name="sample_weight")
     if weights.shape != (n_rows,):
         raise ValueError(f"sample_weight has shape {weights.shape}, expected ({n_rows},).")
     if weights.min() < 0:
         raise ValueError("sample_weight must not be negative.")
     if not weights.any():
         raise ValueError("sample_weight is zero for every row; at least one must be positive.")
-    return weights
+    return np.ascontiguousarray(weights)
 
 
 def check_choice(value: Any, name: str, choices: Collection[str]) -> str:

@@ -165,3 +165,11 @@ def test_outliers_of_large_clusters_follow_the_rule():
         own = distances[model.labels_ == cluster]
         deviation = np.median(np.abs(own - np.median(own)))
         assert radius == pytest.approx(np.median(own) + 4.4478 * deviation, rel=1e-4)
+
+
+def test_a_row_that_keeps_crossing_the_radius_does_not_use_up_the_iterations():
+    for seed in range(60):
+        X = overlapping(200, 2, 12)
+        weights = np.random.default_rng(seed).exponential(size=len(X))
+        model = KMeans(12, exclude_outliers=True, random_state=seed)
+        assert model.fit(X, sample_weight=weights).n_iter_ < 100

@@ -12,7 +12,6 @@ from covey.distributed.medoids import polish_medoids
 from covey.distributed.partitions import Partitions
 from covey.distributed.polish import MayGoOn, count_rows, polish_centers
 from covey.distributed.summary import Summarizer, Summary
-from covey.estimators.auto import AutoCluster
 from covey.estimators.base import Clusterer
 from covey.estimators.centers import CenterClusterer
 from covey.estimators.kmeans import KMeans
@@ -119,10 +118,6 @@ def _finish(model: Any, partitions: Partitions, summary: Summary, may_go_on: May
         polish_medoids(model, partitions, summary, may_go_on)
     else:
         count_rows(model, partitions)
-    if isinstance(model, AutoCluster):
-        sizes = model.cluster_sizes_
-        whole = sizes.astype(np.int64) if (sizes % 1 == 0).all() else sizes
-        model._description = model._description.assign(size=whole, share=sizes / sizes.sum())
     model.labels_ = model.predict(summary.rows)
     if hasattr(model, "predict_outliers"):
         model.outliers_ = model.predict_outliers(summary.rows)

@@ -47,7 +47,7 @@ class Clusterer(ClusterMixin, BaseEstimator):
         return rows
 
     def _float_rows(self, X: ArrayLike, *, reset: bool) -> NDArray[np.floating]:
-        rows = None if reset else self._rows_as_in_fit(X)
+        rows = self._plain_rows(X, reset=reset)
         if rows is None:
             if not reset:
                 check_is_fitted(self)
@@ -58,18 +58,21 @@ class Clusterer(ClusterMixin, BaseEstimator):
         with self._predict_control() as threads:
             return core.transposed(rows.T, threads)
 
-    def _rows_as_in_fit(self, X: Any) -> NDArray[np.floating] | None:
-        """Return X if it plainly holds floats in the columns of ``fit``.
+    def _plain_rows(self, X: Any, *, reset: bool) -> NDArray[np.floating] | None:
+        """Return X if it plainly holds floats and, unless ``reset``, the columns of ``fit``.
 
         scikit-learn's checks take longer than labelling thousands of rows.
         """
         names = getattr(self, "feature_names_in_", None)
-        if names is not None and hasattr(X, "columns") and np.array_equal(X.columns, names):
+        if names is not None:
+            if reset or not (hasattr(X, "columns") and np.array_equal(X.columns, names)):
+                return None
             X = np.asarray(X)
-        elif names is not None or type(X) is not np.ndarray:
+        if type(X) is not np.ndarray or X.ndim != 2 or not X.size or X.dtype not in FLOATS:
             return None
-        fits = X.shape[1:] == (getattr(self, "n_features_in_", None),) and len(X) > 0
-        return X if fits and X.dtype in FLOATS else None
+        if reset:
+            self.n_features_in_ = X.shape[1]
+        return X if X.shape[1] == getattr(self, "n_features_in_", None) else None
 
     def _check_finite(self, rows: NDArray[np.floating]) -> None:
         with self._predict_control() as threads:

@@ -16,6 +16,7 @@ from covey.tables import Encoded, as_table
 
 # Pairs times columns that take about ten seconds on two cores.
 LONG_RUN = 3e11
+WIDE = 16
 # The pairs of rows that an index compares: all, those within a cluster, or hardly any.
 Pairs: TypeAlias = Literal["all", "within", "few"]
 
@@ -117,7 +118,9 @@ class Partition:
 
     def silhouettes(self, *, swarm: bool) -> NDArray[np.float64]:
         self.warn_if_long("silhouette", "all", stacklevel=3)
-        return self._on_distances(core.silhouette_widths, [], swarm, 1)
+        widths = np.empty(len(self.labels))
+        widths[self._order([])] = self._on_distances(core.silhouette_widths, [], swarm, 1)
+        return widths
 
     def warn_if_long(self, name: str, pairs: Pairs, stacklevel: int) -> None:
         if pairs == "few" or self.metric == "precomputed":
@@ -128,13 +131,22 @@ class Partition:
         n_columns = self.rows.numbers.shape[1] + self.rows.codes.shape[1]
         warn_if_long(f"{name}_score", count, n_columns, "Pass sample_size=20_000", stacklevel + 1)
 
-    def _on_distances(self, index: Any, *arguments: Any) -> Any:
+    def _order(self, medoids: list[int]) -> Any:
+        """The core needs the rows by cluster. If a wide table comes so, it is copied only once."""
+        if medoids or self.metric == "precomputed" or self.rows.numbers.shape[1] < WIDE:
+            return slice(None)
+        return np.argsort(self.labels, kind="stable")
+
+    def _on_distances(self, index: Any, medoids: list[int], *arguments: Any) -> Any:
+        order = self._order(medoids)
+        weights = None if self.weights is None else self.weights[order]
         with control(self.n_threads) as threads:
             if self.metric == "precomputed":
                 distances = core.precomputed(self.rows.numbers)
             else:
-                distances = self.measure.between(self.rows, None, threads)
-            return index(distances, self.labels, self.weights, *arguments, threads)
+                listed = None if isinstance(order, slice) else order
+                distances = self.measure.between(self.rows, None, threads, listed)
+            return index(distances, self.labels[order], weights, medoids, *arguments, threads)
 
     def _keep(self, chosen: NDArray[np.intp]) -> None:
         self.rows = take_rows(self.rows, chosen)

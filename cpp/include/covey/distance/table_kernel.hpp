@@ -49,7 +49,7 @@ struct Block {
         for (Index slot = begin; slot < end; ++slot) {
             const Doubles first = simd::load(panel + slot * width);
             const Doubles second = simd::load(panel + slot * width + width / 2);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
             for (int r = 0; r < Rows; ++r) {
                 const Doubles own = repeat(rows[r] + slot * width);
                 sums[r][0] = add(sums[r][0], own, first, slot);
@@ -60,7 +60,7 @@ struct Block {
 
     template <class Visit>
     [[gnu::always_inline]] void each(Visit visit) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int r = 0; r < Rows; ++r) {
             visit(sums[r][0], r, 0);
             visit(sums[r][1], r, width / 2);
@@ -203,6 +203,11 @@ void fill_panels(const Packing& packing, bool holes, std::span<const double* con
             step.numbers = {step.numbers.end,
                             std::min(step.numbers.end + depth, packing.numbers())};
             Index r = 0;
+            // AVX-512 has the registers for twice as many sums.
+            if constexpr (Products && simd::bytes == 64) {
+                for (; r + 8 <= count; r += 8)
+                    advance<Metric, Products, 8>(step, &rows[r], out + r * stride, stride);
+            }
             for (; r + 4 <= count; r += 4) {
                 advance<Metric, Products, 4>(step, &rows[r], out + r * stride, stride);
             }

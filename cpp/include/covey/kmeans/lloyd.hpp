@@ -45,13 +45,19 @@ void next_centers(Assigner<T>& assigner, Partition& state, bool exclude_outliers
 template <class T>
 int lloyd(Assigner<T>& assigner, Partition& state, const LloydOptions& options = {}) {
     Matrix<double> next;
+    Matrix<double> earlier = options.exclude_outliers ? state.centers : next;
     for (int iteration = 1; iteration <= options.max_iterations; ++iteration) {
         next_centers(assigner, state, options.exclude_outliers, next);
         const double shift = squared_distance(next.data(), state.centers.data(), next.size());
         const Index moved = assigner.move_centers(state, next);
         if (options.reports) assigner.run().report(1.0 * iteration / options.max_iterations);
         if (shift <= options.least_shift || assigner.run().stopped()) return iteration;
-        if (moved == 0 && !options.exclude_outliers && !state.sums.any_empty()) {
+        if (options.exclude_outliers) {
+            // A row near a radius can go in and out for ever. Brent's method finds the cycle.
+            if (squared_distance(next.data(), earlier.data(), next.size()) <= options.least_shift)
+                return iteration;
+            if (std::has_single_bit(static_cast<unsigned>(iteration))) earlier = next;
+        } else if (moved == 0 && !state.sums.any_empty()) {
             return std::min(iteration + 1, options.max_iterations);
         }
     }
