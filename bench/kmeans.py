@@ -89,13 +89,7 @@ def whole_fit() -> None:
     for shape in [(1000, 4, 8), *MAIN_SHAPES]:
         for dtype in DTYPES:
             rows = blobs(*shape, dtype)
-            seeds = (
-                200
-                if len(rows) <= 1000
-                else 1
-                if shape[1] * shape[2] > 30_000 and len(rows) > 100_000
-                else 3
-            )
+            seeds = int(np.clip(6e9 // np.prod(shape), 1, 200 if len(rows) <= 1000 else 12))
             ours, our_inertia = mean_fit(covey.KMeans, rows, shape[2], seeds)
             theirs, inertia = mean_fit(sklearn.cluster.KMeans, rows, shape[2], seeds)
             table.row(

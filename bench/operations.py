@@ -15,19 +15,24 @@ import sklearn.cluster
 import sklearnex.cluster
 from genieclust import Genie
 from sklearn.metrics import calinski_harabasz_score, pairwise_distances, pairwise_distances_argmin
+from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import StandardScaler
 
 import covey
 from common import Table, blobs, parser, timed
 
 K = 12
-SHAPES = ["200x2", "200x1000", "20000x2", "20000x50", "20000x1000", "2000000x2", "2000000x50"]
+SHAPES = ["200x2", "200x1000", "20000x2", "20000x50", "20000x1000", "2000000x2", "2000000x20"]
 PEERS = [sklearn.cluster.KMeans, sklearnex.cluster.KMeans]
 # An operation's name, its seconds, and its rival's if there is one at this size.
 Timings = Iterator[tuple[str, float, float | None]]
 
 
 def seconds(action: Callable[..., Any], *arguments: Any, **keywords: Any) -> float:
-    return timed(partial(action, *arguments, **keywords), 200, 0.25)[0]
+    """Return the best time. A first run may mostly wait for fresh memory, so most repeat."""
+    run = partial(action, *arguments, **keywords)
+    first = timed(run, 1)[0]
+    return first if first > 2 else min(first, timed(run, 200, 0.2)[0])
 
 
 def kmeans(rows: Any, weights: Any) -> Timings:
@@ -68,20 +73,31 @@ def tabu(rows: Any, weights: Any) -> Timings:
     yield from fits(covey.TabuKMeans(K), rows, weights, rival)
 
 
-def sweep(make: Any, rows: Any) -> None:
-    for k in range(2, 2 * K + 1):
-        calinski_harabasz_score(rows, make(k, random_state=0).fit(rows).labels_)
+def sweep(make: Any, rows: Any) -> float:
+    """Return the seconds for each k up to 2 K. On a large table, every sixth is timed."""
+    every = range(2, 2 * K + 1)
+    some = every if rows.size < 10**6 else every[2::6]
+
+    def score(k: int) -> float:
+        return calinski_harabasz_score(rows, make(k, random_state=0).fit(rows).labels_)
+
+    return seconds(max, some, key=score) * len(every) / len(some)
+
+
+def predict_alike(model: Any, rows: Any) -> float:
+    """Return the seconds that a peer's model of the kind and size of AutoCluster's takes."""
+    units = len(model._model["means"])
+    if model.method_ == "gaussian":
+        return seconds(GaussianMixture(units, max_iter=1).fit(rows[:2000]).predict, rows)
+    return min(seconds(make(units).fit(rows[:20_000]).predict, rows) for make in PEERS)
 
 
 def automatic(rows: Any, weights: Any) -> Timings:
-    rival = min(seconds(sweep, make, rows) for make in PEERS)
+    rival = min(sweep(make, rows) for make in PEERS)
     yield from fits(covey.SymbioticKMeans(), rows, weights, rival)
     yield from fits(model := covey.AutoCluster(), rows, weights, rival)
-    mean, deviation = rows.mean(axis=0), rows.std(axis=0)
-    peers = [make(K, random_state=0).fit(rows[:2000]) for make in PEERS]
-    scaling = seconds(lambda: (rows - mean) / deviation)
-    rival = scaling + min(seconds(peer.predict, rows) for peer in peers)
-    yield "AutoCluster predict", seconds(model.predict, rows), rival
+    scaling = seconds(StandardScaler().fit(rows).transform, rows)
+    yield "AutoCluster predict", seconds(model.predict, rows), scaling + predict_alike(model, rows)
     yield "AutoCluster transform", seconds(model.transform, rows), scaling
 
 

@@ -294,3 +294,10 @@ def test_a_late_cell_of_a_long_file_reads_as_in_a_short_one(tmp_path, late):
             return covey.read_table(path, numeric=["a"]).tail(1).reset_index(drop=True)
 
     pd.testing.assert_frame_equal(last_row(200_000), last_row(5))
+
+
+@pytest.mark.parametrize("record", [r'{"a": "x\ud800"}', r'{"x\ud800": 1}'])
+def test_half_a_character_in_json_is_quoted(tmp_path, record):
+    (path := tmp_path / "t.jsonl").write_text(record)
+    with pytest.raises(ValueError, match=r"'x.ud800' holds half a character"):
+        covey.read_table(path)

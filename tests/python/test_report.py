@@ -181,3 +181,11 @@ def test_weights_move_the_shares_but_not_the_row_counts(tmp_path):
     page = covey.report(model, BLOBS, tmp_path / "page.html", sample_weight=weights).read_text()
     assert f"{len(BLOBS):,} rows" in page
     assert "weight" in page.split("</style>")[1]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("names", [["text"], ["number"], ["text", "number", "full"]])
+def test_empty_columns_get_a_page(names, tmp_path):
+    table = pd.DataFrame({"text": [None] * 9, "number": np.nan, "full": np.arange(9.0)})[names]
+    model = covey.SwarmMedoids(1).fit(table)
+    assert "9 rows" in covey.report(model, table, tmp_path / "page.html").read_text()

@@ -64,3 +64,11 @@ def test_empty_columns_of_a_short_table_change_no_optimum():
     turn = np.linalg.qr(np.random.default_rng(1).normal(size=(400, 3)))[0].T
     narrow, wide = (TabuKMeans(6, random_state=0).fit(rows) for rows in (X, X @ turn))
     assert wide.inertia_ == pytest.approx(narrow.inertia_)
+
+
+@pytest.mark.parametrize("unit", [1e-7, 100])
+def test_a_search_that_spends_its_budget_ignores_the_unit(unit):
+    X = np.random.default_rng(0).normal(size=(300, 60))
+    model = TabuKMeans(4, effort=0.3, random_state=0)
+    history = model.fit(X).history_
+    np.testing.assert_allclose(model.fit(X * unit).history_, history * unit**2)

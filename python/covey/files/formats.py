@@ -101,7 +101,11 @@ def _from_records(records: Any) -> Cells:
         raise ValueError('A JSON table is a list of records, such as [{"age": 30}, {"age": 41}].')
     names = list(dict.fromkeys(chain.from_iterable(records)))
     check_memory(16 * len(names) * len(records), "Reading the records")
-    columns = [pa.array([_json_cell(row.get(name)) for row in records], TEXT) for name in names]
+    try:
+        "".join(names).encode()
+        columns = [pa.array([_json_cell(row.get(n)) for row in records], TEXT) for n in names]
+    except UnicodeEncodeError as error:
+        raise ValueError(f"The text {error.object[:40]!a} holds half a character.") from None
     return Cells(names, columns, np.arange(len(records)) + 1)
 
 

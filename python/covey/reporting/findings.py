@@ -133,8 +133,9 @@ class Findings:
             points = self.model._scaled_rows(model_input(self.model, rows)).astype(np.float64)
         else:
             points = np.array(rows[self.used], dtype=np.float64)
-        points = np.nan_to_num(points - np.nanmean(points[self.ordinary], axis=0))
-        return points / (np.abs(points[self.ordinary]).max() or 1)
+        known = np.maximum(np.isfinite(points[self.ordinary]).sum(axis=0), 1)
+        points = np.nan_to_num(points - np.nansum(points[self.ordinary], axis=0) / known)
+        return points / (np.abs(points[self.ordinary]).max(initial=0) or 1)
 
     @cached_property
     def _clarities(self) -> Floats:

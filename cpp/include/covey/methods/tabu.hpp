@@ -23,7 +23,23 @@ inline Found search(const Summary& summary, const TabuOptions& options, double d
     Found found = Search<GuidedMoves>(turned, options, deadline, run).run();
     const Labels labels = nearest_centers(turned, found.centers, run);
     found.centers = cluster_means(rows, labels, options.clusters, run);
+    found.inertia /= span.scale * span.scale;
     for (double& inertia : found.history) inertia = inertia / span.scale / span.scale;
+    return found;
+}
+
+/// The work that the kernels count depends on the unit, and the search stops by that count. So it
+/// runs in a unit of the table's own.
+inline Found search_rescaled(Summary summary, const TabuOptions& options, double deadline,
+                             Run& run) {
+    const double reach = (summary.rows.rowwise() - summary.rows.row(0)).cwiseAbs().maxCoeff();
+    require(reach < 1e150, "the values are too large: their squares overflow");
+    const double unit = std::isnormal(reach) ? reach : 1;
+    summary.rows /= unit;
+    Found found = search(summary, options, deadline, run);
+    found.centers *= unit;
+    found.inertia *= unit * unit;
+    for (double& inertia : found.history) inertia *= unit * unit;
     return found;
 }
 
@@ -40,12 +56,12 @@ TabuResult tabu_kmeans(const Points<T>& points, const TabuOptions& options, Run&
     const Index enough_rows = std::max<Index>(16384, 128 * options.clusters);
     const bool sampled = options.summarize && points.rows > 2 * enough_rows;
     Random random = Random(options.seed).stream(0);
-    const Summary summary = summarize(points, sampled ? enough_rows : points.rows, random, run);
+    Summary summary = summarize(points, sampled ? enough_rows : points.rows, random, run);
     TabuOptions settings = options;
     settings.clusters = std::min(options.clusters, summary.rows.rows());
     // The polish on all rows needs its share of the time.
     const double deadline = sampled ? run.max_time() / 2 : infinity;
-    tabu::Found found = tabu::search(summary, settings, deadline, run);
+    tabu::Found found = tabu::search_rescaled(std::move(summary), settings, deadline, run);
 
     const double least_shift = sampled ? 1e-6 * found.inertia / points.total_weight() : 0;
     TabuResult result{polish(points, std::move(found.centers), {.least_shift = least_shift}, run),
