@@ -43,6 +43,27 @@ double mean_variance(Points<T> points, Run& run) {
            static_cast<double>(points.rows * points.cols);
 }
 
+/// The best of several seedings of a sample, each after a few Lloyd steps.
+inline Matrix<double> best_seeding(const Points<double>& sample, Index clusters, Index attempts,
+                                   const Random& streams, Run& run) {
+    const PreparedPoints prepared(sample, run);
+    std::vector<Matrix<double>> centers(attempts);
+    std::vector<double> costs(attempts, infinity);
+    run.parallel_for(attempts, [&](Index attempt, int) {
+        if (attempt > 0 && run.stopped()) return;
+        Random random = streams.stream(attempt);
+        Assigner<double> assigner(prepared, run);
+        Partition state = assigner.start(kmeans_plus_plus(sample, clusters, random, run));
+        lloyd(assigner, state, {.max_iterations = 5});
+        costs[attempt] = assigner.inertia(state);
+        centers[attempt] = std::move(state.centers);
+    });
+    // The margin keeps the first of equal partitions, whatever the rounding.
+    const double enough = std::ranges::min(costs) * (1 + 1e-9);
+    const auto best = std::ranges::find_if(costs, [&](double cost) { return !(cost > enough); });
+    return std::move(centers[best - costs.begin()]);
+}
+
 template <class T>
 Matrix<double> seed_centers(const Points<T>& points, const KMeansOptions& options, Random random,
                             Run& run) {
@@ -57,6 +78,10 @@ Matrix<double> seed_centers(const Points<T>& points, const KMeansOptions& option
     if (points.rows <= 2 * enough_rows)
         return kmeans_plus_plus(points, options.clusters, random, run, seeding);
     const Summary summary = summarize(points, enough_rows, random, run);
+    // Beside the passes over a table this much larger, more attempts cost little.
+    const Index attempts = std::min<Index>(points.rows / enough_rows / 32, 4);
+    if (attempts > 1 && !options.exclude_outliers)
+        return best_seeding(summary.points(), options.clusters, attempts, random, run);
     return kmeans_plus_plus(summary.points(), options.clusters, random, run, seeding);
 }
 
