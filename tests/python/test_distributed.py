@@ -6,6 +6,7 @@ from itertools import pairwise
 import dask
 import dask.array as da
 import dask.dataframe as dd
+import joblib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -213,3 +214,11 @@ def test_the_command_destroys_nothing_and_names_bad_files(folder, capsys):
     pq.write_table(table[:5], home / "clustered.parquet" / "mine.parquet")
     assert "overwrite the input" in refusal("clustered.parquet", ".")
     assert "not from covey" in refusal("data/0*", ".")
+
+
+def test_a_study_on_the_cluster_gives_the_local_scores(on_cluster):
+    study = [covey.KMeans(3)], [make_blobs(200, random_state=0)], 3
+    with joblib.parallel_config("dask", n_jobs=-1):
+        spread = covey.compare(*study)
+    scores = [results.drop(columns="seconds") for results in (spread, covey.compare(*study))]
+    pd.testing.assert_frame_equal(*scores)

@@ -30,7 +30,8 @@ class AutoCluster(TransformerMixin, Clusterer):
         "auto" answers 1 for a single cloud.
     method : "auto", "kmeans", "gaussian" or "ensemble", default="auto"
         Round clusters, clusters with a covariance each, or any shape. "auto" tries all three and
-        keeps the one in which most clusters are set apart by a dip in density.
+        keeps the one in which most clusters are set apart by a dip in density or, if there are
+        categories, the one that tells most about the columns.
     max_clusters : int or None, default=None
         The most clusters that may be found. None allows up to 256, at three rows or more each.
     ignore, categorical, numeric : column names, positions or a mask, optional

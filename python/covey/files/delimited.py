@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
-from mmap import mmap
 
 import numpy as np
 import pyarrow as pa
@@ -19,14 +18,12 @@ from covey.files.numbers import find_decimal_mark
 from covey.files.text import MISSING, TEXT, whole
 from covey.files.trim import empty_rows
 
-Data = bytes | mmap
-
 # A tie goes to the earlier one, as commas also stand inside numbers and sentences.
 DELIMITERS = "\t;|,"
 _END = "\ufdd0end"  # put after the last line, where only an open quote can swallow it
 
 
-def decode(data: Data, encoding: str) -> str:
+def decode(data: bytes, encoding: str) -> str:
     try:
         return str(data, encoding).removeprefix("\ufeff")
     except LookupError:
@@ -39,7 +36,7 @@ def decode(data: Data, encoding: str) -> str:
         ) from None
 
 
-def _lines(data: Data) -> Iterator[str]:
+def _lines(data: bytes) -> Iterator[str]:
     try:
         yield from io.TextIOWrapper(pa.BufferReader(data), "utf-8-sig", newline="")
     except UnicodeDecodeError:
@@ -88,14 +85,12 @@ def _single_spaced(data: bytes) -> bytes:
 class _File:
     """A text whose delimiter is known."""
 
-    def __init__(self, data: Data, delimiter: str) -> None:
+    def __init__(self, data: bytes, delimiter: str) -> None:
         self.data, self.delimiter = data, delimiter
-        self.quoted = data.find(b'"') >= 0
+        self.quoted = b'"' in data
         # As in `1, "a, b"`, which Arrow would split. Doubled quotes stand inside a cell.
         opening = re.escape(delimiter.encode()) + b' +"(?!")'
-        self.padded_quotes = (
-            self.quoted and data.find(b' "') >= 0 and bool(re.search(opening, data))
-        )
+        self.padded_quotes = self.quoted and b' "' in data and bool(re.search(opening, data))
 
     def rows(self) -> Iterator[list[str]]:
         """Yield the rows that Python's reader finds, which is slow but forgiving."""
@@ -205,7 +200,7 @@ def _check_names(head: Rows, layout: Layout, delimiter: str) -> None:
         )
 
 
-def read_delimited(data: Data, options: ReadOptions, keep_text: bool = True) -> Cells:
+def read_delimited(data: bytes, options: ReadOptions, keep_text: bool = True) -> Cells:
     """Without `keep_text`, columns of plain decimal numbers may come as numbers."""
     if options.encoding != "utf-8":
         data = decode(data, options.encoding).encode()
@@ -217,7 +212,7 @@ def read_delimited(data: Data, options: ReadOptions, keep_text: bool = True) -> 
     start = data[: 1 << 15]
     head_rows = above_header + min(HEAD_ROWS, 20 + max(start.count(b"\n"), start.count(b"\r")))
     delimiter = delimiter or _find_delimiter(list(islice(_lines(data), above_header, head_rows)))
-    file = _File(_single_spaced(data[:]) if delimiter == " " else data, delimiter)
+    file = _File(_single_spaced(data) if delimiter == " " else data, delimiter)
 
     head = list(islice(file.rows(), head_rows))
     layout = find_layout(head, options.header_row)

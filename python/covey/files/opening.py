@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from mmap import ACCESS_READ, mmap
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +16,6 @@ from covey.files.delimited import read_delimited
 File = str | PathLike[str] | IO[Any]
 
 GROWTH = 4  # the memory that reading takes, for each byte of the file
-MAPPED_BYTES = 1 << 20  # a larger text is mapped, as copying it would add a fifth to the time
 
 _READERS: dict[str, Callable[[bytes, ReadOptions], Cells]] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], formats.read_excel),
@@ -59,15 +57,8 @@ def read_cells(file: File, options: ReadOptions, keep_text: bool) -> Cells:
         raise ValueError(
             f"{suffix} files are not read. Use CSV, TSV, Excel, Parquet, JSON, ARFF or .npy."
         )
-    size = path.stat().st_size
-    check_memory(GROWTH * size, f"Reading {path.name}")
-    if codec:
-        data = _unpack(path, codec)
-    elif size > MAPPED_BYTES and suffix not in _READERS:
-        with path.open("rb") as opened:
-            data = mmap(opened.fileno(), 0, access=ACCESS_READ)
-    else:
-        data = path.read_bytes()
+    check_memory(GROWTH * path.stat().st_size, f"Reading {path.name}")
+    data = _unpack(path, codec) if codec else path.read_bytes()
     if suffix in _READERS:
         return _READERS[suffix](data, options)
     return read_delimited(data, options, keep_text)

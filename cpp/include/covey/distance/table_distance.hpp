@@ -4,9 +4,9 @@
 #include <memory>
 #include <utility>
 
-#include <covey/distance/listed.hpp>
 #include <covey/distance/rough_products.hpp>
 #include <covey/distance/table_kernel.hpp>
+#include <covey/support/listed.hpp>
 
 namespace covey {
 

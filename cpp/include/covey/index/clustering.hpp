@@ -1,8 +1,8 @@
 // What an internal index scores.
 #pragma once
 
-#include <covey/distance/listed.hpp>
 #include <covey/index/groups.hpp>
+#include <covey/support/listed.hpp>
 
 namespace covey {
 

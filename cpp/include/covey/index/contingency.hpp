@@ -1,8 +1,8 @@
 // How two labellings of the same rows overlap, from which the external indices follow.
 #pragma once
 
-#include <covey/distance/listed.hpp>
 #include <covey/index/groups.hpp>
+#include <covey/support/listed.hpp>
 
 namespace covey {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <covey/distance/tile.hpp>
+#include <covey/distance/frame.hpp>
 #include <covey/support/random.hpp>
 
 namespace covey::ensemble {
