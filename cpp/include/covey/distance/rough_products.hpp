@@ -32,7 +32,7 @@ public:
             const Range cols{col, std::min(end, (col / width + 1) * width)};
             for (Index r = 0; r < std::ssize(rows); r += height) {
                 const IndexSpan some = rows.subspan(r, std::min(height, std::ssize(rows) - r));
-                double* corner = out + r * stride + col - begin;
+                double* corner = out + r * stride + (col - begin);
                 if (!fill_block(some, cols, corner, stride))
                     exact_.fill(some, col, cols.end, corner, stride);
             }
@@ -133,7 +133,7 @@ private:
                 simd::store(entries + lane,
                             finish_(simd::load_doubles(&squares[r][lane]) * (unit_ * unit_)));
             }
-            std::copy_n(entries + cols.begin - first, cols.size(), out);
+            std::copy_n(entries + (cols.begin - first), cols.size(), out);
         }
         return true;
     }

@@ -56,12 +56,17 @@ inline void challenge_with_gaussians(const Contest& contest, Verdict& verdict) {
         std::max<Index>(2, static_cast<Index>(verdict.candidates.front().score) + 1);
     Run& run = contest.run;
     std::atomic<bool> convincing = verdict.separated;
+    const Index clear = verdict.separated ? verdict.candidates.front().clusters : contest.most;
     contest.add_gaussian(verdict, least, [&](Candidate& candidate) {
-        const Valleys valleys = line_valleys(sample, candidate, run);
+        Valleys valleys = line_valleys(sample, candidate, run);
         if (!contest.given() && valleys.clusters() > 1 && valleys.clusters() < candidate.clusters) {
             dissolve_gaussians(candidate, valleys.negligible, sample, run);
         }
         if (convincing_when_whitened(sample, valleys)) convincing = true;
+        // Many fitted cuts through clear clusters are tried, and the luckiest has a valley.
+        if (candidate.clusters > clear) {
+            for (Valley& valley : valleys.shallowest) valley.depth -= 1.5 * valley.chance;
+        }
         candidate.score = clarity(valleys);
     });
     verdict.separated = convincing;

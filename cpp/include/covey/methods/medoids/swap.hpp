@@ -111,7 +111,7 @@ inline double change_of(const Problem& problem, const Solution& solution, const 
                     const simd::Floats fallback = simd::load(&solution.labels[i]) == swap.slot
                                                       ? simd::load(&solution.second[i])
                                                       : near;
-                    const simd::Floats distance = simd::load(entries + i - strip * Strips::width);
+                    const simd::Floats distance = simd::load(entries + (i - strip * Strips::width));
                     return simd::load(&problem.votes()[i]) * (simd::min(distance, fallback) - near);
                 });
             });
