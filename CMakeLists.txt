@@ -12,6 +12,7 @@ endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/eigen.cmake)
+include(cmake/warnings.cmake)
 find_package(OpenMP COMPONENTS CXX)
 
 add_library(covey INTERFACE)
